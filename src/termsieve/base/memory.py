@@ -17,7 +17,7 @@ from termsieve.base.messages import InputError
 
 _WORTH_CHECKING = 1 << 25  # bytes
 _WORTH_RELEASING = 500_000  # terms
-_WORTH_MAPPING = 1 << 22  # bytes
+_HUGE_PAGE = 1 << 21  # bytes
 _HEADROOM = 2  # the steps after counting need about as much again
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -52,12 +52,38 @@ def short_lived_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
     """Zeros for a large array. Pages that are never written cost nothing, and all go back once it is dropped."""
     n_items = math.prod(shape) if isinstance(shape, tuple) else int(shape)
     n_bytes = n_items * np.dtype(dtype).itemsize
-    if n_bytes < _WORTH_MAPPING or sys.platform != "linux":
+    if n_bytes < _HUGE_PAGE or sys.platform != "linux":
         return np.zeros(shape, dtype)
-    pages = mmap.mmap(-1, n_bytes, flags=mmap.MAP_PRIVATE)
+    whole_pages = math.ceil(n_bytes / _HUGE_PAGE) * _HUGE_PAGE  # which Linux then aligns
+    pages = mmap.mmap(-1, whole_pages, flags=mmap.MAP_PRIVATE)
     with suppress(OSError):  # a kernel without huge pages
         pages.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(pages, dtype).reshape(shape)
+    return np.frombuffer(pages, dtype, n_items).reshape(shape)
+
+
+def counters(shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Zeros that will be read before they are written.
+
+    The system would first lend each page a shared blank one, and then interrupt every thread to take it back.
+    """
+    zeros = short_lived_zeros(shape, dtype)
+    zeros.fill(0)
+    return zeros
+
+
+class Slab:
+    """Cuts small arrays from large ones, whose memory the system hands over in far fewer steps."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._rest = np.empty(0, dtype)
+
+    def take(self, size: int) -> Array:
+        """An array of shape (size,), which is not initialised."""
+        if size > len(self._rest):
+            self._rest = short_lived_zeros(max(size, 2 * _HUGE_PAGE // self._rest.itemsize), self._rest.dtype)
+        taken = self._rest[:size]
+        self._rest = self._rest[size:]
+        return taken
 
 
 def return_freed_memory(n_terms: int) -> None:

@@ -31,6 +31,12 @@ class Message(NamedTuple):
     text: str
     is_warning: bool
 
+    def say(self) -> None:
+        if self.is_warning:
+            warn(self.text)
+        else:
+            inform(self.text)
+
 
 _held: ContextVar[list[Message] | None] = ContextVar("held_messages", default=None)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array, balanced_slices, extended, is_everything, offsets_of, positions_in
 from termsieve.base.compiled import helper, kernel
+from termsieve.base.memory import counters
 from termsieve.base.threads import parallel_map, thread_count
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class Csr:
         def take(part: slice) -> Csr:
             return self.slice_rows(part).renumber(positions, len(columns))
 
-        return Csr.stack(parallel_map(take, balanced_slices(self.indptr, _ENTRIES_AT_ONCE), "Taking columns"))
+        return Csr.stack(parallel_map(take, balanced_slices(self.indptr, _ENTRIES_AT_ONCE // 4), "Taking columns"))
 
     def renumber(self, positions: Array, n_columns: int) -> "Csr":
         """Move column j to `positions[j]` of a matrix with `n_columns`, and drop the columns at -1."""
@@ -114,7 +115,7 @@ class Csr:
 
     def column_sizes(self) -> Array:
         """The number of entries in each column: int64, of shape (n_columns,)."""
-        sizes = np.zeros(self.n_columns, np.int64)
+        sizes = counters(self.n_columns, np.int64)
         _count_by_column(self.indices, sizes)
         return sizes
 
@@ -201,7 +202,8 @@ def count_row(
     """Count `columns[start:stop]` into the entries of a row, from `row_start` on, and return where the row ends.
 
     The entries go in `columns` and `counts`, in the order in which the columns first came; -1 is no column.
-    `tallies[column + 1]` is a column's count so far, and is 0 between rows.
+    `tallies[column + 1]` is a column's count so far, and is 0 between rows. `tallies[0]` is left at one more than the
+    number of times that -1 came.
     """
     end = row_start
     tallies[0] = 1  # so that -1 is never kept

@@ -3,13 +3,13 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
 from numbers import Integral
 from typing import TypeVar, cast
 
-from termsieve.base.messages import Advance, InputError, progress
+from termsieve.base.messages import Advance, InputError, Message, holding_messages, progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -143,6 +143,33 @@ def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
             coming = reader.submit(fetch)
             yield item
             item = coming.result()
+
+
+def two_at_a_time(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map`, with two calls under way that have half of the threads each. One fills the gaps that the other leaves."""
+    n_threads = thread_count()
+    if n_threads == 1:
+        yield from map(function, items)
+        return
+
+    def run(item: Item, own_threads: int) -> tuple[Result, list[Message]]:
+        with using_threads(own_threads), holding_messages() as messages:
+            return function(item), messages
+
+    def finish(call: Future[tuple[Result, list[Message]]]) -> Result:
+        result, messages = call.result()
+        for message in messages:
+            message.say()
+        return result
+
+    calls: deque[Future[tuple[Result, list[Message]]]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        for item in items:
+            own_threads = n_threads // 2 if calls else n_threads  # the first item may be the only one
+            calls.append(pool.submit(run, item, own_threads))
+            if len(calls) == 2:
+                yield finish(calls.popleft())
+        yield from map(finish, calls)
 
 
 def follow_behind(items: Iterable[Item], take_in: Callable[[Item], None]) -> None:

@@ -74,7 +74,8 @@ def count(source: Source, options: TextOptions, *, with_sums: bool, keep_rows: b
             whole_corpus=prune and is_one_batch,
             frequent=frequent,
         )
-        return source.total(step)
+        # Other terms take several times the memory, and a user's tokenizer need not be thread-safe.
+        return source.total(step, overlapping=options.single_words and options.tokenizer is None)
     except VocabularyTooLarge as error:
         raise VocabularyTooLarge(f"{error} {_ways_to_shrink(options, prune)}") from None
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from termsieve.base.arrays import Array
-from termsieve.base.messages import Message, holding_messages, warn
+from termsieve.base.messages import Message, holding_messages
 from termsieve.base.sparse import Csr
 from termsieve.base.threads import parallel_map
 from termsieve.learning.weighting import UnknownWords, inverse_document_frequency, weigh
@@ -90,7 +90,7 @@ class Encoder:
 
         results = parallel_map(work, parts, "Predicting")
         for message in dict.fromkeys(held):
-            warn(message.text)
+            message.say()
         return results
 
     def matched_words(self, text: str, terms: list[str]) -> list[list[str]]:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, Generic, cast
 
-from termsieve.base.messages import InputError, Message, holding_messages, inform, warn
+from termsieve.base.messages import InputError, Message, holding_messages
 from termsieve.base.threads import using_threads
 from termsieve.corpus import label_key, open_corpus
 from termsieve.corpus.row_checks import Sides, check_sides
@@ -69,7 +69,7 @@ class Partitions(Source):
     def each_with_ids(self, step: StepWithIds[Result]) -> Iterable[Result]:
         return chain.from_iterable(self.map(lambda source: list(source.each_with_ids(step))))
 
-    def total(self, step: Step[Sum]) -> Sum:
+    def total(self, step: Step[Sum], overlapping: bool = False) -> Sum:
         sums = self._tasks(lambda source: source.total(step), _run_and_reply)
         if 2 < len(sums) <= _FEW_PARTITIONS:
             # A waiting addition takes a place in its worker's queue, which would leave the last partitions to another.
@@ -91,8 +91,7 @@ class Partitions(Source):
         for message in reply.messages:
             if message not in self._said:
                 self._said.add(message)
-                say = warn if message.is_warning else inform
-                say(message.text)
+                message.say()
         return reply.result
 
 
@@ -141,7 +140,7 @@ class RemoteFiles(Partitions):
         first_file = self._tasks(lambda source: source.text_columns(), _run_and_reply)[0]
         return self._receive(first_file.compute())
 
-    def total(self, step: Step[Sum]) -> Sum:
+    def total(self, step: Step[Sum], overlapping: bool = False) -> Sum:
         """Files that turn out to spell a class differently are read again, all with the first spelling."""
         found: _WithClasses[Sum] = super().total(partial(_WithClasses.of, step))
         self._class_names.update({label_key(name): name for name in reversed(found.classes)})

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
 
 from termsieve.base.arrays import Array
-from termsieve.base.threads import follow_behind
+from termsieve.base.threads import follow_behind, two_at_a_time
 from termsieve.tables.labels import Labels
 from termsieve.text.documents import Texts, as_texts
 
@@ -66,8 +66,11 @@ class Source(ABC):
         """Like `each`, but the step also gets the columns that name the rows, where the source has any."""
         return self.each(lambda texts, labels: step(texts, labels, None))
 
-    def total(self, step: Step[Sum]) -> Sum:
-        """The sum of the step's results, added in a tree so that a large sum is rarely copied."""
+    def total(self, step: Step[Sum], overlapping: bool = False) -> Sum:
+        """The sum of the step's results, added in a tree so that a large sum is rarely copied.
+
+        `overlapping` allows two steps at once, on other threads, which is faster but takes the memory of both.
+        """
         waiting: list[tuple[int, Sum]] = []  # sums, each with its number of batches; the largest comes first
 
         def take_in(result: Sum) -> None:
@@ -77,7 +80,8 @@ class Source(ABC):
                 result = waiting.pop()[1] + result
             waiting.append((n_batches, result))
 
-        follow_behind(self.each(step), take_in)
+        results = two_at_a_time(lambda batch: step(*batch), self.each(Documents)) if overlapping else self.each(step)
+        follow_behind(results, take_in)
         result = waiting.pop()[1]
         while waiting:
             result = waiting.pop()[1] + result
@@ -132,7 +136,7 @@ class Memory(Source):
     def each(self, step: Step[Result]) -> Iterable[Result]:
         return [step(self.texts, self.labels)]
 
-    def total(self, step: Step[Sum]) -> Sum:
+    def total(self, step: Step[Sum], overlapping: bool = False) -> Sum:
         return step(self.texts, self.labels)
 
     def matrix(self, step: Callable[[Texts], Part], join: Callable[[list[Part]], Result]) -> Result:

@@ -55,8 +55,8 @@ class Changed(Source):
     def each(self, step: Step[Result]) -> Iterable[Result]:
         return self._source.each(partial(_after, self._change, step))
 
-    def total(self, step: Step[Sum]) -> Sum:
-        return self._source.total(partial(_after, self._change, step))
+    def total(self, step: Step[Sum], overlapping: bool = False) -> Sum:
+        return self._source.total(partial(_after, self._change, step), overlapping)
 
 
 def _after(

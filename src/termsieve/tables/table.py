@@ -8,7 +8,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array, balanced_slices, gather_runs, is_everything, offsets_of, ratio, run_numbers
 from termsieve.base.compiled import kernel
-from termsieve.base.memory import short_lived_zeros
+from termsieve.base.memory import counters, short_lived_zeros
 from termsieve.base.messages import InputError
 from termsieve.base.sparse import Csr
 from termsieve.base.threads import parallel_map, thread_count
@@ -61,7 +61,7 @@ class Table:
     def df(self) -> Array:
         """The number of documents that hold each term, of shape (terms,)."""
         table = self if self.overall is None else self.overall
-        df = np.zeros(len(self), np.int64)
+        df = counters(len(self), np.int64)
         _add_docs(table.offsets, table.cells, df)
         return df
 
@@ -208,7 +208,7 @@ class _ClassCells(NamedTuple):
 def _tabulate(matrix: Csr, labels: Labels, n_sums: int) -> tuple[Array, Array, Array]:
     """The `offsets`, `cells` and `sums` of a table. Each thread lists and files the cells of some classes."""
     parts = _cells_by_class(matrix, labels, n_sums)
-    n_cells = np.zeros(matrix.n_columns, np.int32)
+    n_cells = counters(matrix.n_columns, np.int32)
     for part in parts:
         n_cells += part.n_cells
     offsets = offsets_of(n_cells)
@@ -251,7 +251,7 @@ def _cells_by_class(matrix: Csr, labels: Labels, n_sums: int) -> list[_ClassCell
         terms = np.empty(room, np.int32)
         cells = np.empty((room, 2), np.int32)
         sums = np.empty((room, n_sums))
-        n_cells = np.zeros(n_terms, np.int32)
+        n_cells = counters(n_terms, np.int32)
         size = _list_cells(
             matrix.indptr,
             matrix.indices,
@@ -259,8 +259,8 @@ def _cells_by_class(matrix: Csr, labels: Labels, n_sums: int) -> list[_ClassCell
             documents,
             bounds=class_offsets[classes.start : classes.stop + 1],
             first_class=classes.start,
-            docs=np.zeros(n_terms, np.int32),
-            running=np.zeros((n_terms, n_sums)),
+            docs=counters(n_terms, np.int32),
+            running=counters((n_terms, n_sums), np.float64),
             n_cells=n_cells,
             terms=terms,
             cells=cells,

@@ -86,10 +86,10 @@ class Analyzer:
         options = self.options
         if options.is_wide:
             return Counts(*count_wide(words, whole_corpus))
-        lengths = self._lengths(words)
         if options.single_words:
-            counts = _counted(words.sorted())
-        elif lengths is not None and sort_like_their_words(words):
+            return _counted(words.sorted())
+        lengths = self._lengths(words)
+        if lengths is not None and sort_like_their_words(words):
             least = math.ceil(options.least_df(len(lengths))) if whole_corpus else 1
             counts = Counts(*count_word_ngrams(words, options.ngram_range, least))
         else:

@@ -6,20 +6,21 @@ import numpy as np
 
 from termsieve.base.arrays import Array, extended
 from termsieve.base.compiled import helper, kernel
-from termsieve.base.intrinsics import load8, prefetch, store8
-from termsieve.base.memory import check_vocabulary_fits, short_lived_zeros
-from termsieve.text.strings import PADDING, Spans, Strings
+from termsieve.base.intrinsics import load8, prefetch
+from termsieve.base.memory import check_vocabulary_fits, counters
+from termsieve.text.strings import PADDING, Spans, Strings, copy_string
 
-_LOOK_AHEAD = 64  # strings hashed, and their slots fetched, before any is compared
+_LOOK_AHEAD = 200  # strings hashed, and their slots fetched, before any is compared
 _INLINE = 11  # bytes of a string that fit in a slot
 _SMALL = 1 << 15  # strings; a smaller index grows fourfold, and a larger twofold
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _MIX_AGAIN = np.uint64(0xD6E8FEB86659FD93)
+_ONE = np.uint64(1)  # unsigned positions spare numba's check for negative ones
+_TWO = np.uint64(2)
 _HALF = np.uint64(32)  # bits
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 _LENGTH_SHIFT = np.uint64(24)
-# `_MASKS[n + 8]` keeps the first n bytes of eight, for n from -8 to 16.
-_MASKS = np.array([(1 << 8 * min(max(n_bytes, 0), 8)) - 1 for n_bytes in range(-8, 17)], np.uint64)
+_ALL_BITS = np.uint64(0xFFFFFFFFFFFFFFFF)
 
 
 class Index:
@@ -60,9 +61,9 @@ class Index:
         self._probe(spans, ids, 0, insert=False)
         return ids
 
-    def add(self, spans: Spans) -> Array:
-        """The number of each string, adding those that are new: int32 of shape (spans,)."""
-        ids = np.empty(len(spans.starts), np.int32)
+    def add(self, spans: Spans, out: Array | None = None) -> Array:
+        """The number of each string, adding those that are new: int32 of shape (spans,), in `out` if it is given."""
+        ids = np.empty(len(spans.starts), np.int32) if out is None else out
         n_done = 0
         while True:
             n_done, self._size = self._probe(spans, ids, n_done, insert=True)
@@ -80,11 +81,10 @@ class Index:
             return
         check_vocabulary_fits(64 * capacity)
         self._offsets = extended(self._offsets, self._size + 1, capacity + 1)
-        self._slots = _slots_for(capacity)
-        # Each string is added again, onto itself. The early ones are the common ones, and get their first choice.
-        spans = self.strings.spans()
-        self._size = 0
-        self.add(spans)
+        slots = _slots_for(capacity)
+        if self._size:
+            _move_slots(self._slots, slots)
+        self._slots = slots
 
     def _grow_pool(self, next_length: int) -> None:
         n_bytes = 2 * (len(self._pool) + next_length)
@@ -92,19 +92,19 @@ class Index:
         self._pool = extended(self._pool, self._offsets[self._size], n_bytes)
 
     def _probe(self, spans: Spans, ids: Array, first: int, insert: bool) -> tuple[int, int]:
-        scratch = np.empty(3 * _LOOK_AHEAD, np.uint64)
+        scratch = np.empty((4, _LOOK_AHEAD), np.uint64)
         return _probe(*spans, ids, first, self._slots, self._pool, self._offsets, self._size, insert, scratch)
 
 
 def _slots_for(capacity: int) -> Array:
     n_slots = capacity * 3 // 2 + 2  # at most two thirds full
-    return short_lived_zeros(2 * n_slots, np.uint64)
+    return counters(2 * n_slots, np.uint64)
 
 
 @helper
-def _eight_bytes(data: Array, start: int, step: int, length: int) -> np.uint64:
-    """Eight bytes from `step` on of a string, with zeros past its end. `step` is at most 8 past the end."""
-    return load8(data, start + step) & _MASKS[np.uint64(min(length - step + 8, 24))]
+def _first_bytes(word: np.uint64, n_bytes: int) -> np.uint64:
+    """A word from `load8`, with zeros after its first `n_bytes`."""
+    return word & ~(_ALL_BITS << np.uint64(8 * max(n_bytes, 0))) if n_bytes < 8 else word
 
 
 @helper
@@ -115,13 +115,66 @@ def _mixed(first: np.uint64, second: np.uint64) -> np.uint64:
 
 
 @helper
-def _same(data: Array, start: int, length: int, pool: Array, pool_start: int) -> bool:
-    """Whether two strings of the same length, which is at least 8, are equal."""
-    differ = load8(data, start) ^ load8(pool, pool_start)
-    differ |= load8(data, start + length - 8) ^ load8(pool, pool_start + length - 8)
-    for step in range(8, length - 8, 8):
+def _first_place(slots: Array, head: np.uint64, tail: np.uint64) -> np.uint64:
+    """Where the search for a key starts. It rises with the key's hash, whatever the number of slots."""
+    n_slots = np.uint64(len(slots) // 2) & _LOW_HALF
+    return _TWO * ((_mixed(head, tail) >> _HALF) * n_slots >> _HALF)
+
+
+@helper
+def _next_place(slots: Array, place: np.uint64) -> np.uint64:
+    return place + _TWO if place + _TWO < np.uint64(len(slots)) else np.uint64(0)
+
+
+@kernel
+def _move_slots(slots: Array, new_slots: Array) -> None:
+    """Copy a table to a larger, empty one. Both are gone through in order, and no string is read."""
+    for old in range(0, len(slots), 2):
+        head = slots[old]
+        entry = slots[old + 1]
+        if entry:
+            place = _first_place(new_slots, head, entry >> _HALF)
+            while new_slots[place + _ONE]:
+                place = _next_place(new_slots, place)
+            new_slots[place] = head
+            new_slots[place + _ONE] = entry
+
+
+@helper
+def _is_in_pool(data: Array, start: int, length: int, pool: Array, offsets: Array, number: int) -> bool:
+    """Whether a string of at least 8 bytes is the one with that number."""
+    pool_start = offsets[number]
+    pool_end = offsets[number + 1] - 1
+    if pool_end - pool_start != length:
+        return False
+    differ = load8(data, start + length - 8) ^ load8(pool, pool_end - 8)
+    for step in range(0, length - 8, 8):
         differ |= load8(data, start + step) ^ load8(pool, pool_start + step)
     return differ == 0
+
+
+@helper
+def _make_keys(data: Array, starts: Array, ends: Array, heads: Array, tails: Array) -> None:
+    """Write each span's key: a head of 64 bits and a tail of 32. The middle loop compiles to vector instructions."""
+    for i in range(len(starts)):
+        heads[i] = load8(data, starts[i])
+        tails[i] = load8(data, starts[i] + 8)
+    for i in range(len(starts)):
+        length = ends[i] - starts[i]
+        heads[i] = _first_bytes(heads[i], length)
+        tails[i] = _first_bytes(tails[i], min(length, _INLINE) - 8) | np.uint64(min(length, 255)) << _LENGTH_SHIFT
+    for i in range(len(starts)):
+        if tails[i] >> _LENGTH_SHIFT > _INLINE:
+            head = heads[i]
+            for at in range(starts[i] + 8, ends[i] - 8, 8):
+                head = _mixed(head, load8(data, at))
+            heads[i] = _mixed(head, load8(data, ends[i] - 8))
+
+
+@helper
+def _differs(slots: Array, place: np.uint64, head: np.uint64, tail: np.uint64) -> bool:
+    """Whether a slot has another key. Its second word has a tail in its high half."""
+    return (slots[place] ^ head) | ((slots[place + _ONE] >> _HALF) ^ tail) != 0
 
 
 @kernel
@@ -140,72 +193,52 @@ def _probe(
 ) -> tuple[int | np.int64, int]:
     """Write to `ids` the number of each span from `first` on, until a new one finds no room.
 
-    `data`, `starts` and `ends` are the `Spans`; `slots`, `pool`, `offsets` and `size` are the `Index`. `scratch` holds
-    three numbers for each span of a block: its key's head of 64 bits and tail of 32, and the place of its first slot.
-    Returns how far it got, and the index's new size.
+    `data`, `starts` and `ends` are the `Spans`; `slots`, `pool`, `offsets` and `size` are the `Index`. `scratch` has
+    four rows, for the spans of a block. Returns how far it got, and the index's new size.
     """
-    # Unsigned positions spare numba's check for negative ones.
-    one = np.uint64(1)
-    two = np.uint64(2)
-    three = np.uint64(3)
-    n_slots = np.uint64(len(slots) // 2)
-    for block in range(first, len(ids), _LOOK_AHEAD):
-        low = np.uint64(block)
-        high = np.uint64(min(block + _LOOK_AHEAD, len(ids)))
+    heads = scratch[0]
+    tails = scratch[1]
+    places = scratch[2]  # of each key's first slot
+    unsettled = scratch[3]
+    for low in range(first, len(ids), _LOOK_AHEAD):
+        block = slice(low, low + _LOOK_AHEAD)
+        block_ids = ids[block]
+        _make_keys(data, starts[block], ends[block], heads, tails)
+        for i in range(len(block_ids)):
+            places[i] = _first_place(slots, heads[i], tails[i])
+        for i in range(len(block_ids)):
+            prefetch(slots, places[i])
 
-        # Make the keys, and ask for their slots to be fetched.
-        for i in range(low, high):
-            start = starts[i]
-            length = ends[i] - start
-            head = _eight_bytes(data, start, 0, length)
-            tail = _eight_bytes(data, start, 8, length)
-            if length > _INLINE:
-                head = _mixed(head, tail)
-                tail = np.uint64(0)
-                for step in range(16, length, 8):
-                    head = _mixed(head, _eight_bytes(data, start, step, length))
-            tail |= np.uint64(min(length, 255)) << _LENGTH_SHIFT
-            place = two * ((_mixed(head, tail) >> _HALF) * n_slots >> _HALF)
-            prefetch(slots, place)
-            at = three * (i - low)
-            scratch[at] = head
-            scratch[at + one] = tail
-            scratch[at + two] = place
+        # Most strings are short, and in their first slot. They are settled without a branch.
+        n_unsettled = np.uint64(0)
+        for i in range(len(block_ids)):
+            block_ids[i] = np.int64(slots[places[i] + _ONE] & _LOW_HALF) - 1
+            is_unsure = _differs(slots, places[i], heads[i], tails[i]) | (tails[i] >> _LENGTH_SHIFT > _INLINE)
+            unsettled[n_unsettled] = i
+            n_unsettled += np.uint64(insert if block_ids[i] < 0 else is_unsure)
+        for i in unsettled[:n_unsettled]:
+            prefetch(pool, offsets[np.uint32(max(block_ids[i], 0))])
+            prefetch(slots, places[i] + _TWO * _TWO)
 
-        # Walk on from each first slot, to the string or to an empty slot.
-        for i in range(low, high):
-            at = three * (i - low)
-            head = scratch[at]
-            tail = scratch[at + one]
-            place = scratch[at + two]
-            entry = slots[place + one]  # a tail in its high half, and a number plus one in its low half
-            while entry:
-                if (slots[place] ^ head) | ((entry >> _HALF) ^ tail) == 0:
-                    if tail >> _LENGTH_SHIFT <= _INLINE:
-                        break
-                    next_number = entry & _LOW_HALF
-                    length = ends[i] - starts[i]
-                    pool_start = offsets[next_number - one]
-                    same_length = offsets[next_number] - pool_start == length + 1
-                    if same_length and _same(data, starts[i], length, pool, pool_start):
-                        break
-                place = place + two if place + two < two * n_slots else np.uint64(0)
-                entry = slots[place + one]
-            if not entry and insert:
-                start = starts[i]
-                length = ends[i] - start
-                pool_end = offsets[size]
-                if size == len(offsets) - 1 or pool_end + length + 1 + PADDING > len(pool):
-                    return np.int64(i), size
-                store8(pool, pool_end, load8(data, start))
-                store8(pool, pool_end + 8, load8(data, start + 8))
-                for step in range(16, length, 8):
-                    store8(pool, pool_end + step, load8(data, start + step))
-                pool[np.uint64(pool_end + length)] = 0
+        # The others walk on, to the string or to an empty slot.
+        for i in unsettled[:n_unsettled]:
+            start = starts[np.uint64(low) + i]
+            length = ends[np.uint64(low) + i] - start
+            place = places[i]
+            number = np.int64(slots[place + _ONE] & _LOW_HALF) - 1
+            while number >= 0:
+                has_key = not _differs(slots, place, heads[i], tails[i])
+                if has_key and (length <= _INLINE or _is_in_pool(data, start, length, pool, offsets, number)):
+                    break
+                place = _next_place(slots, place)
+                number = np.int64(slots[place + _ONE] & _LOW_HALF) - 1
+            if number < 0 and insert:
+                if size == len(offsets) - 1 or offsets[size] + length + 1 + PADDING > len(pool):
+                    return low + np.int64(i), size
+                offsets[size + 1] = copy_string(data, start, length, pool, offsets[size])
+                number = size
                 size += 1
-                offsets[np.uint64(size)] = pool_end + length + 1
-                entry = (tail << _HALF) | np.uint64(size)
-                slots[place] = head
-                slots[place + one] = entry
-            ids[i] = np.int64(entry & _LOW_HALF) - 1
+                slots[place] = heads[i]
+                slots[place + _ONE] = (tails[i] << _HALF) | np.uint64(size)
+            block_ids[i] = number
     return len(ids), size

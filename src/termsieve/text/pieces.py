@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from termsieve.base.arrays import Array, balanced_slices, offsets_of, positions_in
+from termsieve.base.threads import parallel_map
 from termsieve.text.characters import JAPANESE, SOUTHEAST_ASIAN, SYMBOL, UNSPACED, UNSTABLE
 from termsieve.text.folding import normalized
 from termsieve.text.index import Index
@@ -16,7 +17,7 @@ from termsieve.text.strings import Spans, Strings
 
 _ROUGH = UNSTABLE | SYMBOL | UNSPACED | JAPANESE
 _UNSPACED_LETTER_BYTES = 3
-_PART_BYTES = 1 << 18  # of rough pieces, which one thread takes at a time
+_PART_BYTES = 1 << 17  # of rough pieces, which one thread takes at a time
 _NEEDS_NORMALISING = UNSTABLE | SOUTHEAST_ASIAN  # Lao has pairs of letters that change only together
 
 
@@ -36,44 +37,41 @@ def words_of_pieces(pieces: Sequences, index: Index, flags: Array, options: Text
         return _words_of_rough(pieces.vocabulary.take(rough[part]), flags[rough[part]], options, segmenting)
 
     sizes = np.diff(pieces.vocabulary.offsets)[rough]
-    parts = balanced_slices(offsets_of(sizes), _PART_BYTES)
-    if len(parts) == 1:
-        words, offsets = words_of(parts[0])
-        return _substituted(pieces, index, rough, index.add(words), offsets)
     # A segmenter holds the GIL for part of its time, in which other threads scan and number what it has cut.
-    split, _ = Sequences.collect(parts, words_of)
-    split = split.renumber(split.vocabulary, index.add(split.vocabulary.spans()))
-    expanded = [split.expand(chunk) for chunk in split.chunks]
-    word_ids = np.concatenate([ids for ids, _ in expanded])
-    offsets = offsets_of(np.concatenate([np.diff(own) for _, own in expanded]))
-    return _substituted(pieces, index, rough, word_ids, offsets)
+    split, _ = Sequences.collect(balanced_slices(offsets_of(sizes), _PART_BYTES), words_of)
+    return _substituted(pieces, index, rough, split)
 
 
 def _words_of_rough(pieces: Strings, flags: Array, options: TextOptions, segmenting: bool) -> tuple[Spans, Array]:
-    """The words, and offsets of shape (pieces + 1,) that say which are each piece's."""
+    """The words, and offsets of shape (pieces + 1,) that say which are each piece's. It writes over `flags`."""
     rules = options.rules
-    normal = normalized(pieces, flags & _NEEDS_NORMALISING, rules, options.lowercase)
-    normal_flags = flags_of(normal, rules, options.is_wide)
-    normal = normal.rewrite(normal_flags & SYMBOL, rules.separate)
-    runs, run_offsets = scan(normal, rules, lowercase=False, exact=True, wide=options.is_wide)
-    if options.is_wide or not segmenting or not (normal_flags & UNSPACED).any():
+    changes = flags & _NEEDS_NORMALISING > 0
+    if changes.any():
+        pieces = normalized(pieces, changes, rules, options.lowercase)
+        flags[changes] = flags_of(pieces.take(changes), rules, options.is_wide) | flags[changes] & JAPANESE
+    pieces = pieces.rewrite(flags & SYMBOL, rules.separate)
+    runs, run_offsets = scan(pieces, rules, lowercase=False, exact=True, wide=options.is_wide)
+    if options.is_wide or not segmenting or not (flags & UNSPACED).any():
         return runs, run_offsets
-    in_japanese = np.repeat(flags & JAPANESE > 0, np.diff(run_offsets))
-    words, word_offsets = segment(Strings.copy_of(runs), in_japanese, rules)
+    words, word_offsets = segment(runs, np.repeat(flags, np.diff(run_offsets)), rules)
     return words, word_offsets[run_offsets]
 
 
-def _substituted(pieces: Sequences, index: Index, rough: Array, word_ids: Array, offsets: Array) -> Sequences:
-    """Put the index's words `word_ids[offsets[i]:offsets[i + 1]]` in the place of piece `rough[i]`."""
+def _substituted(pieces: Sequences, index: Index, rough: Array, split: Sequences) -> Sequences:
+    """Put the words of document i of `split` in the place of piece `rough[i]`. The index gains the words."""
+    word_ids = index.add(split.vocabulary.spans())
     is_word = np.ones(len(index), bool)
     is_word[rough] = False
     is_word[word_ids] = True
+    words = np.flatnonzero(is_word)
+    vocabulary = index.strings.take(words)
+    positions = positions_in(words, len(index))
 
-    positions = positions_in(np.flatnonzero(is_word), len(index))
-    groups = positions.take(word_ids)
+    expanded = parallel_map(split.renumber(vocabulary, positions[word_ids]).expand, split.chunks, "Splitting words")
+    groups = np.concatenate([ids for ids, _ in expanded])
+    sizes = np.concatenate([np.diff(own) for _, own in expanded])
+    offsets = offsets_of(sizes)
     positions[rough] = group_code(np.arange(len(rough)))
-    is_one_word = np.diff(offsets) == 1
-    positions[rough[is_one_word]] = groups[offsets[:-1][is_one_word]]
-
-    renumbered = pieces.renumber(index.strings.take(is_word), positions)
-    return replace(renumbered, group_offsets=offsets, groups=groups)
+    single = np.flatnonzero(sizes == 1)
+    positions[rough[single]] = groups[offsets[single]]
+    return replace(pieces.renumber(vocabulary, positions), group_offsets=offsets, groups=groups)

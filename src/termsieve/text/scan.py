@@ -11,9 +11,10 @@ from functools import cache
 
 import numpy as np
 
-from termsieve.base.arrays import Array
+from termsieve.base.arrays import Array, balanced_slices
 from termsieve.base.compiled import helper, kernel
-from termsieve.base.intrinsics import bits_of_bytes, count_bits, load8, lowest_bit
+from termsieve.base.intrinsics import bits_of_bytes, count_bits, load8, lowest_bit, swap_bytes
+from termsieve.base.threads import parallel_map
 from termsieve.text.characters import (
     GIVES_UNIT,
     HAN,
@@ -47,6 +48,8 @@ _APOSTROPHE = ord("'")
 _QUOTE = ord('"')
 _STAR = ord("*")
 _LOWER_CASE_BIT = 32
+_EACH_BYTE = np.uint64(0x0101010101010101)
+_FLAGGED_AT_ONCE = 1 << 20  # bytes
 _NO_TABLE = np.zeros(0, np.uint16)
 
 
@@ -93,7 +96,12 @@ def flags_of(strings: Strings, rules: WordRules, wide: bool = False) -> Array:
     # Text that is all ASCII never pays for building the table.
     needs_table = _join_flags(strings.data, strings.offsets, _NO_TABLE, flags)
     if needs_table:
-        _join_flags(strings.data, strings.offsets, character_flags(rules, wide), flags)
+        table = character_flags(rules, wide)
+
+        def join_flags(part: slice) -> None:
+            _join_flags(strings.data, strings.offsets[part.start : part.stop + 1], table, flags[part])
+
+        parallel_map(join_flags, balanced_slices(strings.offsets, _FLAGGED_AT_ONCE), "Reading words")
     return flags
 
 
@@ -180,6 +188,7 @@ def _starts_token(data: Array, at: int, flags: int, exact: bool) -> bool:
 def _classify_others(data: Array, size: int, table: Array, exact: bool, wide: bool, kinds: Array) -> int:
     """Fill `kinds` for the characters beyond ASCII, and return the union of their flags."""
     seen = 0
+    kind_before = end_before = 0
     at = _next_beyond_ascii(data, 0, size)
     while at < size:
         point, length = decode_character(data, at)
@@ -187,17 +196,20 @@ def _classify_others(data: Array, size: int, table: Array, exact: bool, wide: bo
         seen |= flags
         kind = _SPACED_KIND if flags else 0
         if exact:
-            kind = _exact_kind(flags, kinds[at - 1] if at else 0)
+            kind = _exact_kind(flags, kind_before if at == end_before else kinds[max(at - 1, 0)])
         if flags & PUNCTUATION_MARK:
             kind = _PUNCTUATION_KIND
-        for i in range(4):
-            if i < length:
-                kinds[np.uint64(at + i)] = kind
+        kinds[np.uint64(at)] = kind
+        kinds[np.uint64(at + 1)] = kind
+        kinds[np.uint64(at + length - 2)] = kind
+        kinds[np.uint64(at + length - 1)] = kind
         if wide:
             kinds[np.uint64(at)] |= _STARTS_TOKEN if _starts_token(data, at, flags, exact) else 0
             if not exact and 60 <= data[at - 1] <= 62 and flags & UNSTABLE and kind == _SPACED_KIND:
                 kinds[at - 1] = _SPACED_KIND  # U+0338 makes another sign of <, = or >
         at += length
+        kind_before = kind
+        end_before = at
         if data[np.uint64(at)] < 128:
             # Normalising may turn a quotation mark between two Hebrew letters into part of the word.
             if data[np.uint64(at)] == _QUOTE and not exact and kind == _SPACED_KIND and data[at + 1] > 127:
@@ -209,10 +221,16 @@ def _classify_others(data: Array, size: int, table: Array, exact: bool, wide: bo
 @helper
 def _key(data: Array, start: int, end: int) -> np.uint64:
     """Up to eight bytes as one number, with ASCII letters in lower case."""
-    key = np.uint64(0)
-    for at in range(start, end):
-        key = key << np.uint64(8) | np.uint64(data[at] | _LOWER_CASE_BIT)
-    return key
+    eight = swap_bytes(load8(data, start) | _EACH_BYTE * np.uint64(_LOWER_CASE_BIT))
+    return eight >> np.uint64(64 - 8 * (end - start)) if end > start else np.uint64(0)
+
+
+@helper
+def _word_start(kinds: Array, end: int) -> int:
+    """Where the letters before a byte start, looking back at most eight bytes."""
+    back = min(end, 8)
+    others = swap_bytes(load8(kinds, end - back) ^ _EACH_BYTE * np.uint64(_SPACED_KIND)) >> np.uint64(64 - 8 * back)
+    return end - min(lowest_bit(others) >> 3, back)
 
 
 @helper
@@ -231,19 +249,17 @@ def _continues_word(kinds: Array, at: int) -> bool:
 @helper
 def _closes_elision(data: Array, kinds: Array, at: int, elisions: Array, endings: Array, exact: bool) -> bool:
     """Whether the apostrophe at `at` ends a word. Eight bytes are longer than any elision or ending."""
+    start = _word_start(kinds, at)
+    if not _is_among(_key(data, start, at), elisions):
+        return False
+    if start > 1 and kinds[start - 1] == _APOSTROPHE_KIND and kinds[start - 2] == _SPACED_KIND:
+        return False  # the middle of a word, as in rock'n'roll
     end = at + 1
     while end - at <= 8 and _continues_word(kinds, end):
         if data[end] > 127 and not exact:
             return False  # it may yet normalise to an ending, so it is left to the exact scan
         end += 1
-    if _is_among(_key(data, at + 1, end), endings):
-        return False
-    start = at
-    while start > 0 and at - start < 8 and kinds[start - 1] == _SPACED_KIND:
-        start -= 1
-    if start > 1 and kinds[start - 1] == _APOSTROPHE_KIND and kinds[start - 2] == _SPACED_KIND:
-        return False  # the middle of a word, as in rock'n'roll
-    return _is_among(_key(data, start, at), elisions)
+    return not _is_among(_key(data, at + 1, end), endings)
 
 
 @kernel
@@ -393,7 +409,7 @@ def _join_flags(data: Array, offsets: Array, table: Array, flags: Array) -> bool
     """Fill `flags`, one for each string. Returns True, and stops, if it needs the table and was given an empty one."""
     size = offsets[len(flags)]
     line = 0
-    at = _next_beyond_ascii(data, 0, size)
+    at = _next_beyond_ascii(data, offsets[0], size)
     while at < size:
         if not len(table):
             return True

@@ -1,32 +1,145 @@
-"""Cutting the runs of scripts that have no spaces into words, with a dictionary."""
+"""Cutting the runs of scripts that have no spaces into words, with a dictionary.
+
+A segmenter gives strings, of which only the lengths are kept. The words are then stretches of the runs' own bytes.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
 
 from termsieve.base.arrays import Array
-from termsieve.text.characters import HAN, UNSPACED
+from termsieve.base.compiled import helper, kernel
+from termsieve.text.characters import HAN, JAPANESE, KANA, MARK, UNSPACED, character_flags
 from termsieve.text.rules import WordRules
-from termsieve.text.scan import flags_of, scan
+from termsieve.text.scan import decode_character
 from termsieve.text.strings import Spans, Strings
 
+# What cuts a run.
+_NOTHING = 0
+_RJIEBA = 1
+_ICU = 2
 
-def segment(runs: Strings, in_japanese: Array, rules: WordRules) -> tuple[Spans, Array]:
+
+def segment(runs: Spans, flags: Array, rules: WordRules) -> tuple[Spans, Array]:
     """The words of the runs, and offsets of shape (runs + 1,) that say which are each run's.
 
-    `in_japanese` masks the runs that come from a Japanese document. A run of a script with spaces is one word.
+    `flags` holds, for each run, those of the piece that it came from. A run of a script with spaces is one word.
     """
-    scripts = flags_of(runs, rules) & UNSPACED
-    is_chinese = (scripts == HAN) & ~in_japanese
-    is_other = (scripts > 0) & ~is_chinese
-    spaced = runs.rewrite(is_chinese, _space_chinese).rewrite(is_other, _space_others)
-    return scan(spaced, rules, lowercase=False, exact=True)
+    table = character_flags(rules)
+    cutters = np.empty(len(flags), np.uint8)
+    _choose_cutters(*runs, flags, table, cutters)
+    chinese = _word_lengths(runs, cutters == _RJIEBA, _cut_chinese)
+    others = _word_lengths(runs, cutters == _ICU, _cut_others)
+
+    starts, ends = np.empty((2, len(cutters) + len(chinese) + len(others)), np.int64)
+    offsets = np.empty(len(cutters) + 1, np.int64)
+    count = _place_words(*runs, cutters, chinese, others, table, starts, ends, offsets)
+    return Spans(runs.data, starts[:count], ends[:count]), offsets
 
 
-def _space_chinese(text: str) -> str:
+def _word_lengths(runs: Spans, mask: Array, cut: Callable[[str], list[str]]) -> Array:
+    """The characters in each word of the masked runs. After each run comes the NUL that closed it, as a word."""
+
+    def lengths_in(text: str) -> Array:
+        words = cut(text)
+        lengths = np.fromiter(map(len, words), np.int32, len(words))
+        assert lengths.sum() == len(text), "a segmenter must keep every character"
+        return lengths
+
+    if not mask.any():
+        return np.zeros(0, np.int32)
+    chosen = Strings.copy_of(Spans(runs.data, runs.starts[mask], runs.ends[mask]))
+    return np.concatenate(chosen.map_joined(lengths_in))
+
+
+def _cut_chinese(text: str) -> list[str]:
     import rjieba
 
-    return " ".join(rjieba.cut(text))
+    return rjieba.cut(text)
 
 
-def _space_others(text: str) -> str:
+def _cut_others(text: str) -> list[str]:
     from icu4py.breakers import WordBreaker
 
     # ICU picks its dictionary by script, whatever the locale.
-    return " ".join(WordBreaker(text, "ja"))
+    return list(WordBreaker(text, "ja"))
+
+
+@helper
+def _flags_at(data: Array, at: int, table: Array) -> tuple[int, int]:
+    """The flags of the character that starts at a byte, none for ASCII, and its length in bytes."""
+    if data[np.uint64(at)] < 128:
+        return 0, 1
+    point, length = decode_character(data, at)
+    return table[np.uint64(point)], length
+
+
+@kernel
+def _choose_cutters(data: Array, starts: Array, ends: Array, flags: Array, table: Array, cutters: Array) -> None:
+    """Fill `cutters`, one for each of the runs in some `Spans`. Chinese is Han without kana, in no Japanese text."""
+    for run in range(len(cutters)):
+        scripts, length = _flags_at(data, starts[run], table)
+        at = starts[run] + length
+        while flags[run] & KANA and at < ends[run]:  # only Han and kana mix in one run
+            own_flags, length = _flags_at(data, at, table)
+            scripts |= own_flags
+            at += length
+        if scripts & UNSPACED == HAN and not flags[run] & JAPANESE:
+            cutters[run] = _RJIEBA
+        else:
+            cutters[run] = _ICU if scripts & UNSPACED else _NOTHING
+
+
+@helper
+def _after(data: Array, at: int, n_characters: int) -> int:
+    """The position after so many characters, all beyond ASCII."""
+    for _ in range(n_characters):
+        at += decode_character(data, at)[1]
+    return at
+
+
+@kernel
+def _place_words(
+    data: Array,
+    run_starts: Array,
+    run_ends: Array,
+    cutters: Array,
+    chinese: Array,
+    others: Array,
+    table: Array,
+    starts: Array,
+    ends: Array,
+    offsets: Array,
+) -> int:
+    """Write where the words start and end, and each run's first word. Returns the number of words.
+
+    `chinese` and `others` are from `_word_lengths`. A mark cannot start a word, so those that do are dropped.
+    """
+    count = 0
+    n_chinese_read = 0
+    n_others_read = 0
+    for run in range(len(cutters)):
+        offsets[run] = count
+        at = run_starts[run]
+        if cutters[run] == _NOTHING:
+            starts[count] = at
+            ends[count] = run_ends[run]
+            count += 1
+            continue
+        is_chinese = cutters[run] == _RJIEBA
+        word = n_chinese_read if is_chinese else n_others_read
+        while at < run_ends[run]:
+            end = _after(data, at, chinese[word] if is_chinese else others[word])
+            word += 1
+            while at < end and _flags_at(data, at, table)[0] & MARK:
+                at = _after(data, at, 1)
+            starts[count] = at
+            ends[count] = end
+            count += at < end
+            at = end
+        if is_chinese:
+            n_chinese_read = word + 1
+        else:
+            n_others_read = word + 1
+    offsets[len(cutters)] = count
+    return count

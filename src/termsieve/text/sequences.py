@@ -6,15 +6,16 @@ Throughout, `offsets` has the shape (documents + 1,): document i has the items f
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from termsieve.base.arrays import Array, positions_in
 from termsieve.base.compiled import kernel
-from termsieve.base.memory import return_freed_memory
+from termsieve.base.memory import Slab, counters, return_freed_memory
 from termsieve.base.sparse import Csr, Stacker, count_row
-from termsieve.base.threads import parallel_map, share
+from termsieve.base.threads import parallel_map, share, thread_count
 from termsieve.text.index import Index
 from termsieve.text.strings import Spans, Strings
 
@@ -25,6 +26,9 @@ REMOVED = -1
 _NO_GROUP_OFFSETS = np.zeros(1, np.int64)
 _NO_GROUPS = np.zeros(0, np.int32)
 _MOST_ROOM_AHEAD = 1 << 16  # strings that an index makes room for before it has seen them
+_MOST_ROOM_EXPECTED = 1 << 20  # and once its first item has shown how varied they are
+_WORTH_A_SLAB = 16  # items
+_HEAPS_POWER = 0.8  # a vocabulary seldom grows faster than this power of the text
 
 
 class Chunk(NamedTuple):
@@ -40,7 +44,7 @@ class Terms(NamedTuple):
 
     columns: Array  # int32: the column of each term in the documents, or `REMOVED`
     offsets: Array
-    lengths: Array | None = None  # for `Csr.lengths`
+    lengths: Array | None = None  # for `Csr.lengths`; by default, the terms that are not removed
 
 
 @dataclass(slots=True)
@@ -99,8 +103,9 @@ class Sequences:
         """A chunk's words as positions in the vocabulary, with `REMOVED` in the gaps, and their offsets."""
         codes = self.codes[chunk.thread]
         offsets = np.empty_like(chunk.offsets)
-        room = len(chunk.ids) * 5 // 4
-        while True:  # twice, if groups make the documents much longer
+        words_in_group = len(self.groups) // len(self.group_offsets)
+        room = len(chunk.ids) * (words_in_group + 2)  # pages that are never written cost nothing
+        while True:  # twice, if this chunk's groups are long ones
             positions = np.empty(room, np.int32)
             size = _expand(chunk.ids, chunk.offsets, codes, self.group_offsets, self.groups, positions, offsets)
             if size <= room:
@@ -109,17 +114,24 @@ class Sequences:
 
     def occurrences(self) -> Array:
         """How often each string of the vocabulary occurs: int64 of shape (vocabulary,)."""
-        tallies = [np.zeros(len(own), np.int64) for own in self.codes]
-        for chunk in self.chunks:
-            _tally(chunk.ids, tallies[chunk.thread])
-        totals = np.zeros(len(self.vocabulary) + 1, np.int64)  # removed words fall in the last place
-        of_groups = np.zeros(len(self.group_offsets) - 1, np.int64)
-        for codes, own in zip(self.codes, tallies, strict=True):
-            is_group = codes < REMOVED
-            np.add.at(totals, np.maximum(codes, REMOVED), own)
-            np.add.at(of_groups, group_code(codes[is_group]), own[is_group])  # it is its own inverse
-        np.add.at(totals, self.groups, np.repeat(of_groups, np.diff(self.group_offsets)))
-        return totals[:-1]
+        n_words = len(self.vocabulary)
+        n_groups = len(self.group_offsets) - 1
+
+        def of_thread(thread: int) -> Array:
+            """How often each code occurs. The negative ones, which are `REMOVED` and the groups, count from the end."""
+            codes = self.codes[thread]
+            tallies = counters(len(codes), np.int64)
+            for chunk in self.chunks:
+                if chunk.thread == thread:
+                    _tally(chunk.ids, tallies)
+            by_code = counters(n_words + n_groups + 1, np.int64)
+            np.add.at(by_code, codes, tallies)
+            return by_code
+
+        by_code = reduce(np.add, parallel_map(of_thread, range(len(self.codes)), "Counting"))
+        of_groups = by_code[group_code(np.arange(n_groups))]
+        np.add.at(by_code, self.groups, np.repeat(of_groups, np.diff(self.group_offsets)))
+        return by_code[:n_words]
 
     def lengths(self) -> Array:
         """The words in each document, without those that were removed: int32 of shape (documents,)."""
@@ -149,12 +161,14 @@ def count_rows(items: list[Item], terms_of: Callable[[Item], Terms], n_columns: 
     rows = Stacker(n_items)
 
     def work(positions: Iterator[int]) -> None:
-        tallies = np.zeros(n_columns + 1, np.int32)
+        tallies = counters(n_columns + 1, np.int32)
         for position in positions:
             columns, offsets, lengths = terms_of(waiting.pop(position))
+            n_counted = np.empty(len(offsets) - 1, np.int32)
             counts = np.empty(len(columns), np.float32)
             indptr = np.zeros(len(offsets), np.int64)
-            size = _count(columns, offsets, tallies, counts, indptr)
+            size = _count(columns, offsets, tallies, counts, indptr, n_counted)
+            lengths = n_counted if lengths is None else lengths
             rows.put(position, Csr(indptr, columns[:size], counts[:size], n_columns, lengths))
 
     share(work, range(n_items), "Counting")
@@ -168,15 +182,21 @@ def _number_by_thread(items: list[Item], cut: Cut[Item]) -> tuple[list[Chunk], l
     chunks: dict[int, Chunk] = {}
     indexes: dict[int, Index] = {}
     thread_numbers = itertools.count()
+    expected_growth = (n_items / thread_count()) ** _HEAPS_POWER if n_items > 1 else 1
 
     def work(positions: Iterator[int]) -> None:
         thread = next(thread_numbers)
         index = Index()
         indexes[thread] = index
+        slab = Slab(np.int32)
         for position in positions:
             spans, offsets = cut(waiting.pop(position))
             index.make_room(min(len(spans.starts) // 2, _MOST_ROOM_AHEAD))
-            chunks[position] = Chunk(index.add(spans), offsets, thread)
+            is_first = not len(index)
+            ids = index.add(spans, None if n_items < _WORTH_A_SLAB else slab.take(len(spans.starts)))
+            chunks[position] = Chunk(ids, offsets, thread)
+            if is_first:
+                index.make_room(min(int(len(index) * expected_growth), _MOST_ROOM_EXPECTED))
 
     share(work, range(n_items), "Reading words")
     return [chunks[position] for position in range(n_items)], [indexes[thread] for thread in range(len(indexes))]
@@ -269,10 +289,10 @@ def _count_words(ids: Array, offsets: Array, codes: Array, group_offsets: Array,
 
 
 @kernel
-def _count(columns: Array, offsets: Array, tallies: Array, counts: Array, indptr: Array) -> np.int64:
+def _count(columns: Array, offsets: Array, tallies: Array, counts: Array, indptr: Array, n_counted: Array) -> np.int64:
     """Write a CSR matrix, and return its number of entries. Their columns go over the front of `columns`.
 
-    `tallies` is for `count_row`.
+    `tallies` is for `count_row`. `n_counted` gets the sum of each row.
     """
     n_kept = np.uint64(0)
     for document in range(len(offsets) - 1):
@@ -280,4 +300,5 @@ def _count(columns: Array, offsets: Array, tallies: Array, counts: Array, indptr
         stop = np.uint64(offsets[document + 1])
         n_kept = count_row(columns, start, stop, n_kept, tallies, counts)
         indptr[document + 1] = n_kept
+        n_counted[document] = stop - start - np.uint64(tallies[0] - 1)
     return np.int64(n_kept)

@@ -5,7 +5,7 @@ The sort is our own because it was timed beside the libraries' and was faster.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from termsieve.base.intrinsics import load8, lowest_bit, prefetch, store8, swap_
 from termsieve.base.memory import short_lived_zeros
 from termsieve.base.threads import parallel_map
 
+Result = TypeVar("Result")
+
 PADDING = 16  # spare bytes after every buffer, since kernels read and write eight bytes at a time
-_REWRITE_BYTES = 1 << 14  # a segmenter's list of words stays in the processor's cache
+_JOINED_BYTES = 1 << 14  # a segmenter's list of words stays in the processor's cache
 _FEW = 32  # strings that insertion sorts faster than a radix pass
 _WORTH_A_THREAD = 20_000  # strings to sort
 _NO_LIMIT = -1
@@ -100,17 +102,17 @@ class Strings:
         _join(self.data, self.offsets, firsts, other.data, other.offsets, seconds, data)
         return Strings(data, offsets)
 
+    def map_joined(self, function: Callable[[str], Result]) -> list[Result]:
+        """Call a function on many consecutive strings at a time, which it gets as one, with a NUL after each."""
+        parts = balanced_slices(self.offsets, _JOINED_BYTES)
+        return parallel_map(lambda part: function(self._joined(part)), parts, "Splitting words")
+
     def rewrite(self, mask: Array, change: Callable[[str], str]) -> "Strings":
         """Change the masked strings. `change` gets many at once, joined by NULs, which it must keep."""
         chosen = mask.nonzero()[0]
         if not len(chosen):
             return self
-        old = self.take(chosen)
-
-        def changed(part: slice) -> Strings:
-            return Strings._from_joined(change(old._joined(part)))
-
-        new_parts = parallel_map(changed, balanced_slices(old.offsets, _REWRITE_BYTES), "Splitting words")
+        new_parts = self.take(chosen).map_joined(lambda text: Strings._from_joined(change(text)))
         if len(chosen) == len(self):
             return Strings.concat(new_parts)
         old_then_new = Strings.concat([self, *new_parts])
@@ -166,7 +168,7 @@ def _range_sizes(ranges: Array) -> Array:
 
 
 @helper
-def _copy_one(data: Array, start: int, length: int, target: Array, at: int) -> int:
+def copy_string(data: Array, start: int, length: int, target: Array, at: int) -> int:
     """Copy a string to `target[at:]`, close it with a NUL, and return where the next one goes."""
     store8(target, at, load8(data, start))
     store8(target, at + 8, load8(data, start + 8))
@@ -181,7 +183,7 @@ def _copy(data: Array, starts: Array, ends: Array, target: Array, offsets: Array
     """Copy each span of `data` to its offset in `target`."""
     for i in range(len(starts)):
         prefetch(data, starts[min(i + 16, len(starts) - 1)])
-        _copy_one(data, starts[i], ends[i] - starts[i], target, offsets[i])
+        copy_string(data, starts[i], ends[i] - starts[i], target, offsets[i])
 
 
 @kernel
@@ -192,10 +194,10 @@ def _join(
     at = 0
     for pair in range(len(firsts)):
         start = left_offsets[firsts[pair]]
-        at = _copy_one(left, start, left_offsets[firsts[pair] + 1] - start - 1, target, at)
+        at = copy_string(left, start, left_offsets[firsts[pair] + 1] - start - 1, target, at)
         target[at - 1] = _SPACE
         start = right_offsets[seconds[pair]]
-        at = _copy_one(right, start, right_offsets[seconds[pair] + 1] - start - 1, target, at)
+        at = copy_string(right, start, right_offsets[seconds[pair] + 1] - start - 1, target, at)
 
 
 @helper
@@ -339,10 +341,10 @@ def _merge(
                 break
         if take_left:
             length = left_offsets[i + 1] - left_offsets[i] - 1
-            offsets[size + 1] = _copy_one(left, left_offsets[i], length, data, offsets[size])
+            offsets[size + 1] = copy_string(left, left_offsets[i], length, data, offsets[size])
         else:
             length = right_offsets[j + 1] - right_offsets[j] - 1
-            offsets[size + 1] = _copy_one(right, right_offsets[j], length, data, offsets[size])
+            offsets[size + 1] = copy_string(right, right_offsets[j], length, data, offsets[size])
         from_left[size] = i if take_left else -1
         from_right[size] = j if take_right else -1
         i += take_left

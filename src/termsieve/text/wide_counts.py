@@ -12,7 +12,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array, balanced_slices, positions_in
 from termsieve.base.compiled import kernel
-from termsieve.base.memory import check_vocabulary_fits, return_freed_memory
+from termsieve.base.memory import check_vocabulary_fits, counters, return_freed_memory
 from termsieve.base.sparse import Csr, Stacker, count_row
 from termsieve.base.threads import share, side_by_side
 from termsieve.text.cards import add_to_card, blank_cards, list_own_columns, room_for_rows
@@ -98,7 +98,7 @@ def _count(chain: Chain, cards: Array, places: Array, join_columns: Array, n_col
     rows = Stacker(len(parts))
 
     def work(positions: Iterator[int]) -> None:
-        tallies = np.zeros(n_columns + 1, np.int32)
+        tallies = counters(n_columns + 1, np.int32)
         for position in positions:
             part = parts[position]
             offsets = chain.offsets[part.start : part.stop + 1]
