@@ -52,3 +52,12 @@ def test_strings_with_the_same_hash_stay_apart():
     index = Index()
     assert index.add(Spans(data, np.array([0, 16, 0]), np.array([16, 32, 16]))).tolist() == [0, 1, 0]
     assert len(set(index._slots[::2][index._slots[1::2] > 0])) == 1
+
+
+@quick
+@given(word_sets, word_sets)
+def test_search_finds_what_a_list_does(words, others):
+    words = sorted(words)
+    wanted = [*others, *words]
+    expected = [words.index(word) if word in words else -1 for word in wanted]
+    assert Strings.of(words).search(Strings.of(wanted)).tolist() == expected

@@ -1,6 +1,7 @@
 import sys
 import unicodedata
 
+import numpy as np
 import pytest
 import reference
 from hypothesis import given, settings
@@ -105,3 +106,12 @@ def test_a_long_run_of_chinese_is_segmented_not_dropped():
 
 def test_a_flood_of_combining_marks_is_no_word():
     assert tokens("a" + "\u0301\u0323" * 200_000 + " b") == ["a", "b"]
+
+
+def test_segmented_words_keep_their_bytes_beside_marks_and_rare_characters():
+    alphabet = [*"中国人民研究生命のはカタสวัสดีครับa1 ", "\U00020000", "\u0301", "\u20d0", "\u3099", "\uff21"]
+    random = np.random.default_rng(0)
+    texts = ["".join(row) for row in random.choice(alphabet, (300, 12))]
+    texts += ["".join(row) for row in random.choice([*alphabet[:8], *alphabet[-5:]], (300, 12))]
+    texts.append("龘" * 300)
+    assert Analyzer(TextOptions()).tokens(texts) == list(map(reference.words, texts))

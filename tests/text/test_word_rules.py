@@ -219,7 +219,21 @@ def test_the_rules_need_only_the_standard_library():
 def test_the_table_normalises_as_the_rules_do(version, lowercase):
     rules = WORD_RULES[version]
     characters = list(map(chr, [*range(128, 0x800), *range(0x3040, 0x3100), *range(0xFF00, 0xFF70), 0xAC00, 0x4E00]))
-    neighbours = ["\u3099", "\u11a8", "\U00020000", "i", "е", "Σ", "\u0627", "\u064e", "\u0654", "\u0301", "\u0307", '"\u05d1', "中"]
+    neighbours = [
+        "\u3099",
+        "\u11a8",
+        "\U00020000",
+        "i",
+        "е",
+        "Σ",
+        "\u0627",
+        "\u064e",
+        "\u0654",
+        "\u0301",
+        "\u0307",
+        '"\u05d1',
+        "中",
+    ]
     pieces = [word for one in characters for other in neighbours for word in (one + other, other + one)]
     random = np.random.default_rng(0)
     pieces += ["".join(row) for row in random.choice(characters, (20_000, 3))]

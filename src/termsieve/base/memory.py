@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from termsieve.base.arrays import Array
+from termsieve.base.arrays import Array, slices
 from termsieve.base.messages import InputError
 
 _WORTH_CHECKING = 1 << 25  # bytes
@@ -84,6 +84,26 @@ class Slab:
         taken = self._rest[:size]
         self._rest = self._rest[size:]
         return taken
+
+
+def pieces_of(values: Array) -> list[Array]:
+    """A flat array in pieces for `pour`. Those of a large one are copies, which can be freed one by one."""
+    if values.nbytes < 4 * _HUGE_PAGE:
+        return [values]
+    pieces = []
+    for part in slices(len(values), _HUGE_PAGE // values.itemsize):
+        pieces.append(short_lived_zeros(part.stop - part.start, values.dtype))
+        pieces[-1][:] = values[part]
+    return pieces
+
+
+def pour(pieces: list[Array], target: Array) -> None:
+    """Fill a new array, of any type, with some pieces end to end. It empties the list, so both are never held whole."""
+    end = len(target)
+    while pieces:
+        start = end - len(pieces[-1])
+        target[start:end] = pieces.pop()
+        end = start
 
 
 def return_freed_memory(n_terms: int) -> None:

@@ -72,7 +72,7 @@ def share(
     errors: list[BaseException] = []
     if together:
         n_threads = min(thread_count(), len(items))
-        threads_within_work = 1
+        threads_within_work = thread_count() // n_threads
     else:
         n_threads = 1
         threads_within_work = thread_count()

@@ -48,15 +48,14 @@ class ClassCensus:
 
     def add(self, table: RawTable, column: str, rows: pl.DataFrame) -> None:
         """Count a frame of "label", "text", "row" and perhaps "line", whose labels came from `column`."""
-        rows = rows.with_columns(pl.col("text").str.slice(0, 200))
+        labels = rows.select("label").with_row_index("position")
         if self._multilabel:
-            rows = rows.explode("label").drop_nulls("label")
-        firsts = rows.group_by("label", maintain_order=True).agg(pl.all().first(), size=pl.len())
-        for row, (label, size) in enumerate(firsts.select("label", "size").rows()):
+            labels = labels.explode("label").drop_nulls("label")
+        firsts = labels.group_by("label", maintain_order=True).agg(pl.col("position").first(), size=pl.len())
+        for label, row, size in firsts.rows():
             if label not in self.sizes:
-                self._firsts[label] = FirstRow(
-                    table, column, place(firsts, row), firsts["row"][row], firsts["text"][row]
-                )
+                text = rows["text"][row][:200]
+                self._firsts[label] = FirstRow(table, column, place(rows, row), rows["row"][row], text)
             self.sizes[label] += size
 
     def check(self, allow: frozenset[str]) -> None:

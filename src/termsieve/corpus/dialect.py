@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # The quoting is told from this many characters, since stray quotes are rare.
 _QUOTING_SAMPLE = 1 << 20
 _LAYOUT_ROWS = 500
+_PERFECT_FIT = (2, 1.0, False)  # two known names, and every row as wide as the others
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,12 @@ def find_layout(file: InputFile) -> Layout:
 
     dialects = [Dialect(mark, options.quoting or "loose") for mark in delimiters if mark in head or mark == usual]
     dialects = dialects or [Dialect(delimiters[0], "loose")]
-    trials = [Layout(file, lines, dialect, 200) for dialect in dialects]
-    delimiter = max(trials, key=fit).dialect.delimiter
+    fits = {}
+    for dialect in sorted(dialects, key=lambda dialect: dialect.delimiter != usual):
+        fits[dialect] = fit(Layout(file, lines, dialect, 200))
+        if fits[dialect] == _PERFECT_FIT:
+            break
+    delimiter = max((dialect for dialect in dialects if dialect in fits), key=fits.__getitem__).delimiter
 
     quotings = [options.quoting] if options.quoting else _possible_quotings(head, delimiter)
     layouts = []

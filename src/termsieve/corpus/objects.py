@@ -137,20 +137,22 @@ class JsonLines(_Records):
         paths = {position: self.paths[position] for position in chosen.positions}
         if self.root or not all(self.is_plain[path] for path in paths.values()):
             return None
+        schema = _string_schema(list(paths.values()))
+        columns = {}
+        signs = []
+        for position, path in paths.items():
+            cells = reduce(lambda outer, key: outer.struct[key], path[1:], pl.nth(list(schema).index(path[0])))
+            columns[str(position)] = cells
+            # Polars reads half a surrogate pair as NUL, and spells a list in its own way.
+            signs.append(cells.str.contains("\0", literal=True))
+            if position not in chosen.text:
+                signs.append(cells.str.contains(r"^[\[{]"))
         try:
-            parsed = pl.read_ndjson(block, schema=_string_schema(list(paths.values())))
+            query = pl.scan_ndjson(block, schema=schema).select(**columns, is_misread=pl.any_horizontal(signs))
+            frame = query.collect(engine="in-memory")
         except pl.exceptions.PolarsError:
             return None
-        columns = {}
-        for position, path in paths.items():
-            cells = reduce(lambda outer, key: outer.struct.field(key), path[1:], parsed[path[0]])
-            # Polars reads half a surrogate pair as NUL, and spells a list in its own way.
-            if cells.dtype != pl.String or cells.str.contains("\0", literal=True).any():
-                return None
-            if position not in chosen.text and cells.str.contains(r"^[\[{]").any():
-                return None
-            columns[str(position)] = cells
-        return pl.DataFrame(columns)
+        return None if frame.drop_in_place("is_misread").any() else frame
 
     def _records(self, block: bytes, first_line: int) -> Iterator[Record]:
         for number, line in enumerate(block.split(b"\n"), first_line):

@@ -69,13 +69,14 @@ def check_swallowed_rows(table: RawTable, frame: pl.DataFrame, chosen: ChosenCol
         return
     labels = distinct(frame[str(chosen.label[0])])[:1000] if chosen.label else []
     written = pl.concat_str(_CELLS.fill_null(""), separator=table.delimiter)
-    counts = long_rows.select(
-        "line",
-        n_lines=written.str.count_matches("\n") + 1,
-        n_shaped=written.str.count_matches(_row_pattern(table, chosen, [])),
-        n_labelled=written.str.count_matches(_row_pattern(table, chosen, labels)) if labels else 0,
-    )
+    long_rows = long_rows.select("line", text=written, n_lines=written.str.count_matches("\n", literal=True) + 1)
+    text = pl.col("text")
     n_lines = pl.col("n_lines")
+    # Under either sign, half of the lines have a delimiter. That is much quicker to rule out.
+    counts = long_rows.filter(2 * text.str.count_matches(table.delimiter, literal=True) >= n_lines).with_columns(
+        n_shaped=text.str.count_matches(_row_pattern(table, chosen, [])),
+        n_labelled=text.str.count_matches(_row_pattern(table, chosen, labels)) if labels else 0,
+    )
     n_labelled = pl.col("n_labelled")
     # A line's shape alone is a weaker sign than a known label in its place, and a number weaker than a name.
     is_shaped = (pl.col("n_shaped") >= 0.9 * n_lines) & (n_lines >= _MANY_LINES)

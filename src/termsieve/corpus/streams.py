@@ -25,7 +25,6 @@ from termsieve.corpus.options import ReadOptions, flag
 
 # Small enough to stay in the processor's cache, and to hold the GIL only briefly.
 PIECE_SIZE = 1 << 18
-_COUNTED_AT_ONCE = 1 << 21  # bytes
 # How far a block is read on to reach the end of a quoted cell.
 _MAX_EXTRA_LINES = 1000
 
@@ -44,7 +43,7 @@ class ReadState:
 def count_of(block: bytes, character: str) -> int:
     """Several times as fast as `bytes.count`, and free of the GIL."""
     codes = np.frombuffer(block, np.uint8)
-    pieces = (codes[start : start + _COUNTED_AT_ONCE] for start in range(0, len(codes), _COUNTED_AT_ONCE))
+    pieces = (codes[start : start + PIECE_SIZE] for start in range(0, len(codes), PIECE_SIZE))
     return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 

@@ -1,5 +1,6 @@
 """The short account of a corpus that follows its first reading."""
 
+import numpy as np
 import polars as pl
 
 from termsieve.corpus.wording import counted
@@ -34,7 +35,7 @@ class Summary:
         n_repeated = 0
         n_conflicting = 0
         if self._hashes:
-            repeats = pl.concat(self._hashes).filter(pl.col("text").is_duplicated())
+            repeats = self._repeats()
             n_repeated = repeats.height - repeats["text"].n_unique()
             n_conflicting = repeats.unique().filter(pl.col("text").is_duplicated())["text"].n_unique()
         among = f" in the first {MAX_COMPARED_ROWS:,} rows" if self.n_rows > MAX_COMPARED_ROWS else ""
@@ -50,3 +51,11 @@ class Summary:
             size += ", " + counted(n_classes, "class")
         found = ", ".join(counted(number, noun) + rest for number, noun, rest in findings if number)
         return f"{size}; {found}" if found else size
+
+    def _repeats(self) -> pl.DataFrame:
+        """The rows whose text comes more than once. Sorting finds them in a fraction of a hash table's memory."""
+        hashes = pl.concat(self._hashes, rechunk=False)
+        texts = np.concatenate([part["text"].to_numpy() for part in self._hashes])
+        texts.sort()
+        repeated = pl.Series(texts[1:][texts[1:] == texts[:-1]])
+        return hashes.filter(pl.col("text").is_in(repeated.implode()))

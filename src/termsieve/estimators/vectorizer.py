@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from termsieve.base.arrays import Array
-from termsieve.base.memory import return_freed_memory
+from termsieve.base.memory import pieces_of, pour, return_freed_memory
 from termsieve.base.messages import check_choice
 from termsieve.base.pickling import State, public
 from termsieve.base.sparse import Csr
@@ -172,7 +172,9 @@ class TermVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None
             self._forget_batches()
             del selection  # the whole vocabulary and its rows, which can be far larger than the result
             return_freed_memory(self.k_)
-            return _weighted_matrix(self._fitted_encoder(), [counts])
+            batches = [counts]
+            del counts
+            return _weighted_matrix(self._fitted_encoder(), batches)
 
     def transform(self, X: TextsLike) -> "csr_matrix":
         """The SciPy CSR matrix of shape (documents, k_). For Dask input, a Dask array of such blocks."""
@@ -224,5 +226,12 @@ class TermVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None
 
 
 def _weighted_matrix(encoder: Encoder, batches: list[Csr]) -> "csr_matrix":
-    dtype = np.int64 if encoder.weighting in ("count", "binary") else np.float64
-    return encoder.weigh(Csr.stack(batches), dtype).to_scipy()
+    """It empties `batches`, so that their memory can go."""
+    counts = Csr.stack(batches)
+    batches.clear()
+    if encoder.weighting == "count":
+        pieces = pieces_of(counts.data)
+        counts = counts.with_data(np.empty(len(counts.data), np.int64))
+        pour(pieces, counts.data)
+        return counts.to_scipy()
+    return encoder.weigh(counts, np.int64 if encoder.weighting == "binary" else np.float64).to_scipy()

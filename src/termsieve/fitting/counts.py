@@ -48,6 +48,13 @@ class TermCounts:
     def __add__(self, other: "TermCounts") -> "TermCounts":
         if not isinstance(other, TermCounts):
             return NotImplemented
+        return self._add(other, using_up=False)
+
+    def _add_using_up(self, other: "TermCounts") -> "TermCounts":
+        """`+` for counts that are not needed afterwards. It lets go of their terms before it adds their tables."""
+        return self._add(other, using_up=True)
+
+    def _add(self, other: "TermCounts", using_up: bool) -> "TermCounts":
         if not self.table.n_docs:
             return other
         if not other.table.n_docs:
@@ -59,6 +66,8 @@ class TermCounts:
         check_vocabulary_fits(self._bytes_to_add() + other._bytes_to_add())
 
         vocabulary, own_terms, other_terms = self.vocabulary.union(other.vocabulary)
+        if using_up:
+            del self.vocabulary, other.vocabulary
         table = self.table.add(other.table, own_terms, other_terms)
         rows = None if self.rows is None or other.rows is None else self.rows + other.rows
         return TermCounts(self.options, vocabulary, table, self.labelled, self.spellings + other.spellings, rows)

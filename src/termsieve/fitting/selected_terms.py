@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from termsieve.base.arrays import Array, positions_in, ratio
+from termsieve.base.arrays import Array, is_everything, positions_in, ratio
 from termsieve.base.pickling import State
 from termsieve.fitting import states
 from termsieve.fitting.choosing_k import SizeSearch
@@ -46,7 +46,11 @@ class SelectedTerms:
     ) -> "SelectedTerms":
         """From a ranking of a table's columns. `names_of` gives the names of any of them."""
         columns = ranking.sorted_columns(len(table))
-        positions = positions_in(columns, len(table))[ranking.columns]
+        positions = ranking.columns
+        if is_everything(positions, len(table)):  # one array serves for both
+            columns = positions
+        else:
+            positions = positions_in(columns, len(table))[positions]
         displaced: dict[str, Array | list[str]] | None = None
         if ranking.displaced is not None:
             displaced = {

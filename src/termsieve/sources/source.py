@@ -1,5 +1,6 @@
 """What every source can do, and the simplest one: documents in memory."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -77,14 +78,14 @@ class Source(ABC):
             n_batches = 1
             while waiting and waiting[-1][0] <= _MOST_IMBALANCE * n_batches:
                 n_batches += waiting[-1][0]
-                result = waiting.pop()[1] + result
+                result = _sum_of(waiting.pop()[1], result)
             waiting.append((n_batches, result))
 
         results = two_at_a_time(lambda batch: step(*batch), self.each(Documents)) if overlapping else self.each(step)
         follow_behind(results, take_in)
         result = waiting.pop()[1]
         while waiting:
-            result = waiting.pop()[1] + result
+            result = _sum_of(waiting.pop()[1], result)
         return result
 
     def matrix(self, step: Callable[[Texts], Part], join: Callable[[list[Part]], Result]) -> Result:
@@ -141,3 +142,9 @@ class Memory(Source):
 
     def matrix(self, step: Callable[[Texts], Part], join: Callable[[list[Part]], Result]) -> Result:
         return join([step(self.texts)])  # directly, since every call shows in the time to predict one text
+
+
+def _sum_of(left: Sum, right: Sum) -> Sum:
+    """Nothing else holds a step's results, so a type that can save memory by using them up may do so."""
+    add = getattr(type(left), "_add_using_up", operator.add)
+    return add(left, right)

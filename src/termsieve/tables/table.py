@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termsieve.base.arrays import Array, balanced_slices, gather_runs, is_everything, offsets_of, ratio, run_numbers
-from termsieve.base.compiled import kernel
+from termsieve.base.compiled import helper, kernel
 from termsieve.base.memory import counters, short_lived_zeros
 from termsieve.base.messages import InputError
 from termsieve.base.sparse import Csr
@@ -342,6 +342,28 @@ def _scatter(terms: Array, cells: Array, sums: Array, cursors: Array, new_cells:
             new_sums[place, field] = sums[cell, field]
 
 
+@helper
+def _copy_cells(
+    cells: Array,
+    sums: Array,
+    classes: Array,
+    start: np.uint64,
+    end: np.uint64,
+    new_cells: Array,
+    new_sums: Array,
+    size: np.uint64,
+) -> np.uint64:
+    """Append the cells `start:end` after the `size` new ones, with their new `classes`. Returns the new size."""
+    while start < end:
+        new_cells[size, CLASS] = classes[np.uint32(cells[start, CLASS])]
+        new_cells[size, DOCS] = cells[start, DOCS]
+        for field in range(new_sums.shape[1]):
+            new_sums[size, field] = sums[start, field]
+        start += np.uint64(1)
+        size += np.uint64(1)
+    return size
+
+
 @kernel
 def _add(
     left_offsets: Array,
@@ -358,32 +380,35 @@ def _add(
     cells: Array,
     sums: Array,
 ) -> None:
-    """Merge the cells of two tables, term by term, into `offsets`, `cells` and `sums`, which start at 0.
+    """Merge the cells of two tables, term by term, into `offsets`, `cells` and `sums`.
 
     Each side gives its table's three arrays; its `terms`, with its own number for each new term, or -1; and its
     `classes`, with the new number of each of its own.
     """
-    size = 0
-    beyond = len(left_classes) + len(right_classes)  # later than any class
+    size = np.uint64(0)
     for term in range(len(left_terms)):
         # For an absent term these are the last offset and the first: an empty range.
-        i = left_offsets[left_terms[term]]
-        left_end = left_offsets[left_terms[term] + 1]
-        j = right_offsets[right_terms[term]]
-        right_end = right_offsets[right_terms[term] + 1]
-        while i < left_end or j < right_end:
-            left = left_classes[left_cells[i, CLASS]] if i < left_end else beyond
-            right = right_classes[right_cells[j, CLASS]] if j < right_end else beyond
+        i = np.uint64(left_offsets[left_terms[term]])
+        left_end = np.uint64(left_offsets[np.uint32(left_terms[term] + 1)])
+        j = np.uint64(right_offsets[right_terms[term]])
+        right_end = np.uint64(right_offsets[np.uint32(right_terms[term] + 1)])
+        while (i < left_end) & (j < right_end):
+            left = left_classes[np.uint32(left_cells[i, CLASS])]
+            right = right_classes[np.uint32(right_cells[j, CLASS])]
+            # Which side comes next cannot be predicted, so there is no branch on it.
+            from_left = np.uint64(left <= right)
+            from_right = np.uint64(right <= left)
             cells[size, CLASS] = min(left, right)
-            if left <= right:
-                cells[size, DOCS] += left_cells[i, DOCS]
-                for field in range(sums.shape[1]):
-                    sums[size, field] += left_sums[i, field]
-                i += 1
-            if right <= left:
-                cells[size, DOCS] += right_cells[j, DOCS]
-                for field in range(sums.shape[1]):
-                    sums[size, field] += right_sums[j, field]
-                j += 1
-            size += 1
+            cells[size, DOCS] = from_left * np.uint64(left_cells[i, DOCS]) + from_right * np.uint64(
+                right_cells[j, DOCS]
+            )
+            for field in range(sums.shape[1]):
+                sums[size, field] = (left_sums[i, field] if from_left else 0) + (
+                    right_sums[j, field] if from_right else 0
+                )
+            i += from_left
+            j += from_right
+            size += np.uint64(1)
+        size = _copy_cells(left_cells, left_sums, left_classes, i, left_end, cells, sums, size)
+        size = _copy_cells(right_cells, right_sums, right_classes, j, right_end, cells, sums, size)
         offsets[term + 1] = size

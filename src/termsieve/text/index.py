@@ -236,7 +236,7 @@ def _probe(
                 if size == len(offsets) - 1 or offsets[size] + length + 1 + PADDING > len(pool):
                     return low + np.int64(i), size
                 offsets[size + 1] = copy_string(data, start, length, pool, offsets[size])
-                number = size
+                number = np.int64(size)
                 size += 1
                 slots[place] = heads[i]
                 slots[place + _ONE] = (tails[i] << _HALF) | np.uint64(size)

@@ -54,7 +54,7 @@ class Spellings:
     def changes(self, terms: Strings, options: TextOptions, vocabulary: Strings, df: Array) -> dict[int, str] | None:
         """By position, how people most often wrote the terms that are stems or were written otherwise, if any are.
 
-        `vocabulary` is every term that was counted, and `df`, of shape (vocabulary,), the documents that hold each.
+        `vocabulary` is every term that was counted, sorted. `df` gives the documents that hold each.
         """
         if options.analyzer != "word" or not (options.stem or self.respelt):
             return None
@@ -155,12 +155,11 @@ def _least_uses(words: set[str], terms: list[str], vocabulary: Strings, df: Arra
     """
     phrases = [term for term in terms if " " in term and not words.isdisjoint(term.split(" "))]
     wanted = [*words, *phrases]
-    positions = Index.of(Strings.of(wanted)).find(vocabulary.spans())
-    found = np.flatnonzero(positions >= 0)
     uses: Counter[str] = Counter()
-    for position, documents in zip(positions[found].tolist(), df[found].tolist(), strict=True):
-        for word in wanted[position].split(" "):
-            uses[word] = max(uses[word], documents)
+    for term, position in zip(wanted, vocabulary.search(Strings.of(wanted)).tolist(), strict=True):
+        if position >= 0:
+            for word in term.split(" "):
+                uses[word] = max(uses[word], int(df[position]))
     return uses
 
 

@@ -145,6 +145,12 @@ class Strings:
         parallel_map(lambda group: sort(ranges[group], _NO_LIMIT), groups, "Sorting terms")
         return order
 
+    def search(self, wanted: "Strings") -> Array:
+        """The position of each wanted string among these, which must be sorted, or -1: int64 of shape (wanted,)."""
+        positions = np.empty(len(wanted), np.int64)
+        _search(self.data, self.offsets, wanted.data, wanted.offsets, positions)
+        return positions
+
     def union(self, other: "Strings") -> tuple["Strings", Array, Array]:
         """Merge two sorted sets. Also returns, for each merged string, its position in either set or -1."""
         most = len(self) + len(other)
@@ -311,6 +317,36 @@ def _sort(
     return height
 
 
+@helper
+def _compare(left: Array, left_at: int, right: Array, right_at: int) -> tuple[bool, bool]:
+    """Whether the string at `left_at` sorts no later than the other, and the reverse. Equal ones do both."""
+    depth = 0
+    while True:
+        left_key = _sort_key(left, left_at + depth)
+        right_key = _sort_key(right, right_at + depth)
+        if left_key != right_key or not np.uint8(left_key):  # they differ, or have ended
+            return bool(left_key <= right_key), bool(right_key <= left_key)
+        depth += 8
+
+
+@kernel
+def _search(data: Array, offsets: Array, wanted: Array, wanted_offsets: Array, positions: Array) -> None:
+    """Fill `positions` by binary search, for `Strings.search`."""
+    for i in range(len(positions)):
+        positions[i] = -1
+        low = 0
+        high = len(offsets) - 1
+        while low < high:
+            middle = (low + high) // 2
+            is_no_later, is_no_earlier = _compare(data, offsets[middle], wanted, wanted_offsets[i])
+            if is_no_later and is_no_earlier:
+                positions[i] = middle
+            if is_no_later:
+                low = middle + 1
+            else:
+                high = middle
+
+
 @kernel
 def _merge(
     left: Array,
@@ -330,15 +366,8 @@ def _merge(
     while i < len(left_offsets) - 1 or j < len(right_offsets) - 1:
         take_left = i < len(left_offsets) - 1
         take_right = j < len(right_offsets) - 1
-        depth = 0
-        while take_left and take_right:  # both stay true if the strings are equal
-            left_key = _sort_key(left, left_offsets[i] + depth)
-            right_key = _sort_key(right, right_offsets[j] + depth)
-            take_left = left_key <= right_key
-            take_right = right_key <= left_key
-            depth += 8
-            if not np.uint8(left_key):  # the string has ended
-                break
+        if take_left and take_right:
+            take_left, take_right = _compare(left, left_offsets[i], right, right_offsets[j])
         if take_left:
             length = left_offsets[i + 1] - left_offsets[i] - 1
             offsets[size + 1] = copy_string(left, left_offsets[i], length, data, offsets[size])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termsieve.base.arrays import Array, balanced_slices, offsets_of
+from termsieve.base.arrays import Array, balanced_slices, offsets_of, slices
 from termsieve.base.compiled import kernel
 from termsieve.base.intrinsics import prefetch
 from termsieve.base.memory import check_vocabulary_fits, return_freed_memory, short_lived_zeros
@@ -57,19 +57,16 @@ def count_word_ngrams(words: Sequences, sizes: tuple[int, int], least: int) -> t
     tokens, offsets = _end_to_end(words)
     return_freed_memory(len(tokens) // _PLACES_A_TERM)
     levels = _levels(_Level(words.vocabulary, tokens), longest, least)[shortest - 1 :]
-    vocabulary, columns_of_level = _merged([level.ngrams for level in levels])
-    at_place_of_level = [level.at_place for level in levels]
+    vocabulary, by_level = _in_one_vocabulary(levels)
     del levels
     return_freed_memory(len(vocabulary))
 
     def terms_of(documents: slice) -> Terms:
         start = offsets[documents.start]
         stop = offsets[documents.stop]
-        columns = np.empty((stop - start, len(columns_of_level)), np.int32)
-        for level, at_place in enumerate(at_place_of_level):
-            columns[:, level] = columns_of_level[level].take(at_place[start:stop])
+        columns = np.column_stack([at_place[start:stop] for at_place in by_level])
         own_offsets = offsets[documents.start : documents.stop + 1] - start
-        return Terms(columns.ravel(), own_offsets * len(columns_of_level))
+        return Terms(columns.ravel(), own_offsets * len(by_level))
 
     return vocabulary, count_rows(balanced_slices(offsets, _PLACES_AT_ONCE), terms_of, len(vocabulary))
 
@@ -120,6 +117,18 @@ def _levels(words: _Level, longest: int, least: int) -> list[_Level]:
     for size in range(2, longest + 1):
         levels.append(lengthened(levels[-1], is_last=size == longest))
     return levels
+
+
+def _in_one_vocabulary(levels: list[_Level]) -> tuple[Strings, list[Array]]:
+    """The sorted n-grams of all the levels, and each level's `at_place`, renumbered in place to be among them."""
+    vocabulary, columns_of_level = _merged([level.ngrams for level in levels])
+
+    def renumber(places: slice) -> None:
+        for level, columns in zip(levels, columns_of_level, strict=True):
+            level.at_place[places] = columns.take(level.at_place[places])
+
+    parallel_map(renumber, slices(len(levels[0].at_place), _PLACES_AT_ONCE), "Joining words")
+    return vocabulary, [level.at_place for level in levels]
 
 
 def _merged(sets: list[Strings]) -> tuple[Strings, list[Array]]:
