@@ -18,9 +18,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
 from numba.core.typing import Context, Signature
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
-
-from termsieve.base.arrays import Array
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
 _FLOAT_BYTES = 4
@@ -192,6 +190,36 @@ def store_lanes(typing: Context, array: types.Array, index: types.Integer, lanes
 
 
 @intrinsic
+def load_first(typing: Context, array: types.Array, index: types.Integer, width: types.UniTuple) -> _Definition:
+    """`load_lanes` for only the first lanes; the others are 0.
+
+    They are as many as the tuple `width` has items. That number is part of its type, so it is known when compiling.
+    """
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values) -> ir.Value:
+        narrow_type = ir.VectorType(ir.FloatType(), width.count)
+        narrow = builder.load(_address(context, builder, signature, args, narrow_type), align=_FLOAT_BYTES)
+        sources = ir.Constant(ir.VectorType(_INT, LANES), [min(lane, width.count) for lane in range(LANES)])
+        return builder.shuffle_vector(narrow, ir.Constant(narrow_type, None), sources)
+
+    return _lanes(array, index, width), emit
+
+
+@intrinsic
+def store_first(
+    typing: Context, array: types.Array, index: types.Integer, width: types.UniTuple, lanes: _Lanes
+) -> _Definition:
+    """`store_lanes` for only the first lanes. `width` is as for `load_first`."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values) -> None:
+        sources = ir.Constant(ir.VectorType(_INT, width.count), list(range(width.count)))
+        narrow = builder.shuffle_vector(args[3], args[3], sources)
+        builder.store(narrow, _address(context, builder, signature, args, narrow.type), align=_FLOAT_BYTES)
+
+    return types.void(array, index, width, _lanes), emit
+
+
+@intrinsic
 def lanes_of(typing: Context, value: types.Number) -> _Definition:
     """One value in every lane."""
 
@@ -309,28 +337,6 @@ _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
-
-
-@register_jitable(forceinline=True, _nrt=False)
-def row_product(indices: Array, data: Array, low: int, high: int, matrix: Array) -> _Lanes:
-    """A sparse row times a float32 matrix of shape (columns, LANES).
-
-    The row is entries `low:high` of a `Csr`'s `indices` and `data`.
-    """
-    total = lanes_of(0)
-    for entry in range(np.uint64(low), np.uint64(high)):
-        place = np.uint32(indices[entry]) * LANES
-        total = total + lanes_of(data[entry]) * load_lanes(matrix, place)
-    return total
-
-
-@register_jitable(forceinline=True, _nrt=False)
-def add_outer(indices: Array, data: Array, low: int, high: int, lanes: _Lanes, matrix: Array) -> None:
-    """Add the outer product of a sparse row and some lanes to a matrix. The arrays are as in `row_product`."""
-    for entry in range(np.uint64(low), np.uint64(high)):
-        place = np.uint32(indices[entry]) * LANES
-        updated = load_lanes(matrix, place) + lanes_of(data[entry]) * lanes
-        store_lanes(matrix, place, updated)
 
 
 def lane_zeros(*shape: int) -> Any:

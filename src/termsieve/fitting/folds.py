@@ -155,14 +155,24 @@ class CountedCorpus:
         return with_changes(terms, self.counts.respelt(terms) or {})
 
 
-def selections(data: Training, method: Method, sizes: list[int]) -> list[Array]:
-    """The method's columns in rank order, for each size. Where its lists are prefixes it ranks only once."""
+def selections(
+    data: Training, method: Method, sizes: list[int], earlier: dict[int, Array] | None = None
+) -> list[Array]:
+    """The method's columns in rank order, for each size. Where its lists are prefixes it ranks only once.
+
+    `earlier` holds, by size, what other calls have ranked of the same data. It gains this call's lists.
+    """
     if not method.info.prefixes:
         return [rank(data, method, size).columns for size in sizes]
     boundary = method.info.restarts_above or 0
-    lists: dict[int, Array] = {}
-    for group in ([size for size in sizes if size <= boundary], [size for size in sizes if size > boundary]):
-        if group:
-            longest = rank(data, method, max(group)).columns
-            lists |= {size: longest[:size] for size in group}
-    return [lists[size] for size in sizes]
+    ranked = {} if earlier is None else earlier
+
+    def columns_for(size: int) -> Array:
+        for longer, columns in ranked.items():
+            if longer >= size and (longer > boundary) == (size > boundary):
+                return columns[:size]
+        ranked[size] = rank(data, method, size).columns
+        return ranked[size]
+
+    by_size = {size: columns_for(size) for size in sorted(sizes, reverse=True)}
+    return [by_size[size] for size in sizes]

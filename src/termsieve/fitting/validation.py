@@ -1,7 +1,7 @@
 """Cross-validation inside a fit: which documents it uses, how they are split, and selecting again in each fold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from termsieve.base.arrays import Array
 from termsieve.base.intrinsics import LANES
 from termsieve.base.messages import InputError
 from termsieve.base.sparse import Csr
-from termsieve.base.threads import parallel_map
+from termsieve.base.threads import parallel_map, thread_count
 from termsieve.fitting.folds import Fold, selections
 from termsieve.fitting.settings import FitSettings
 from termsieve.fitting.sizes import Size, number_of_terms
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 # In entries of the matrix
 _WORTH_THREADS = 60_000
-_SMALL_TO_COPY = 3_000_000
+_MOST_IN_FOLDS_AT_ONCE = 30_000_000
 
 # Held-out documents after which a plain number of folds stops, since further folds would add little but time
 _ENOUGH_HELD_OUT = 3_000
@@ -44,6 +44,8 @@ class CrossValidation:
     settings: FitSettings
     traits: TermTraits | None
     is_sample: bool
+    # By a split's training rows: the lists that `selections` has made in it, which a search asks for stage by stage.
+    _ranked: dict[bytes, dict[int, Array]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, data: Training, settings: FitSettings, k: int = 0) -> "CrossValidation":
@@ -104,11 +106,13 @@ class CrossValidation:
             numbers = [number_of_terms(size, n_terms) for size in sizes]
             # All the terms need no ranking, unless the method would drop some.
             to_rank = [number for number in numbers if number < n_terms or method.info.own_size]
-            ranked = dict(zip(to_rank, selections(data, method, to_rank), strict=True))
+            earlier = self._ranked.setdefault(split[0].tobytes(), {})
+            ranked = dict(zip(to_rank, selections(data, method, to_rank, earlier), strict=True))
             selected = [data.with_included(ranked.get(number, np.arange(n_terms)), number) for number in numbers]
             return [step(fold, selected)]
 
-        together = self.shares_threads_among_fits and len(self.matrix.data) < _SMALL_TO_COPY
+        n_entries = len(self.matrix.data)
+        together = n_entries >= _WORTH_THREADS and n_entries * min(thread_count(), len(splits)) < _MOST_IN_FOLDS_AT_ONCE
         return [result for results in parallel_map(run, splits, "Cross-validating", together) for result in results]
 
     def fit(self, fold: Fold) -> tuple[Fold, Linear]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array, gather_runs, run_numbers, slices
 from termsieve.base.compiled import kernel
-from termsieve.base.intrinsics import LANES, any_above, lane_zeros, load_lanes, row_product, store_lanes
+from termsieve.base.intrinsics import LANES, any_above, lane_zeros, lanes_of, load_lanes, store_lanes
 from termsieve.base.sparse import Csr
 from termsieve.base.threads import parallel_map
 from termsieve.learning.weighting import weigh
@@ -89,7 +89,9 @@ def _search(
             for at in range(query_indptr[first + lane], query_indptr[first + lane + 1]):
                 dense[query_indices[at], lane] = query_data[at]
         for row in range(len(indptr) - 1):
-            similarity = row_product(indices, data, indptr[row], indptr[row + 1], dense)
+            similarity = lanes_of(0)
+            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                similarity = similarity + lanes_of(data[entry]) * load_lanes(dense, np.uint32(indices[entry]) * LANES)
             if any_above(similarity, load_lanes(best, last * LANES)):
                 store_lanes(found, 0, similarity)
                 for lane in range(width):

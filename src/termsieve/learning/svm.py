@@ -12,14 +12,15 @@ from termsieve.base.arrays import Array, slices
 from termsieve.base.compiled import kernel
 from termsieve.base.intrinsics import (
     LANES,
-    add_outer,
     any_above,
     lane_zeros,
     lanes_of,
     larger,
+    load_first,
     load_lanes,
     prefetch,
     signs_of,
+    store_first,
     store_lanes,
 )
 from termsieve.base.sparse import Csr
@@ -27,6 +28,7 @@ from termsieve.base.threads import parallel_map
 from termsieve.tables.labels import Labels
 
 MOST_PASSES = 1000
+_WIDTHS = (1, 4, 8, LANES)  # of a term's weights; the fewer bytes they take, the more stay in the processor's cache
 
 
 class Costs(NamedTuple):
@@ -62,13 +64,17 @@ class SvmProblem:
     def solve(self, block: slice, tolerance: float, passes: int) -> Array:
         """The weights of one block, of shape (terms + 1, its classes); the last row is the intercept."""
         matrix = self._matrix
-        weights = lane_zeros(matrix.n_columns + 1)
+        n_classes = block.stop - block.start
+        width = min(width for width in _WIDTHS if width >= n_classes)
+        n_weights = (matrix.n_columns + 1) * width
+        weights = lane_zeros(n_weights // LANES + 1).ravel()[:n_weights].reshape(-1, width)
+        weights.fill(0)  # before it is read; see `counters`
         duals = lane_zeros(matrix.n_rows)
         order = np.arange(matrix.n_rows, dtype=np.int32)
         targets = self._targets(block)
         rows = (matrix.indptr, matrix.indices, matrix.data)
-        _descend(*rows, targets, *self._intercept, duals, weights, order, tolerance, passes)
-        return weights[:, : block.stop - block.start]
+        _descend(*rows, targets, *self._intercept, duals, weights, (0,) * width, order, tolerance, passes)
+        return weights[:, :n_classes]
 
     def solve_all(self, tolerance: float, passes: int) -> Array:
         """The weights of every block, side by side."""
@@ -112,6 +118,7 @@ def _descend(
     freedom: float,
     duals: Array,
     weights: Array,
+    width: tuple[int, ...],
     order: Array,
     tolerance: float,
     passes: int,
@@ -122,7 +129,7 @@ def _descend(
     `targets` (documents, LANES) holds the side of the document, +1 or -1, over twice the cost of an error.
     `first_intercept` and `freedom` are an `Intercept`.
     `duals` (documents, LANES) starts at 0, and takes the dual variables times the side.
-    `weights` (terms + 1, LANES) starts at 0 and is filled, with the intercept last.
+    `weights` (terms + 1, len(width)) starts at 0 and is filled, with the intercept last.
     `order` (documents,) holds the row numbers, and is shuffled.
     """
     zero = lanes_of(0)
@@ -149,7 +156,7 @@ def _descend(
             product = zero
             square = np.float32(freedom)
             for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-                product = product + lanes_of(data[at]) * load_lanes(weights, np.uint32(indices[at]) * LANES)
+                product = product + lanes_of(data[at]) * load_first(weights, np.uint32(indices[at]) * len(width), width)
                 square += data[at] * data[at]
             dual = load_lanes(duals, row * LANES)
             curvature = lanes_of(square) + damp
@@ -158,9 +165,11 @@ def _descend(
             step = new - dual
             if any_above(step * step, zero):
                 store_lanes(duals, row * LANES, new)
-                add_outer(indices, data, indptr[row], indptr[row + 1], step, weights)
+                for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                    place = np.uint32(indices[at]) * len(width)
+                    store_first(weights, place, width, load_first(weights, place, width) + lanes_of(data[at]) * step)
                 intercept = intercept + step * lanes_of(freedom)
                 worst = larger(worst, step * step * curvature * curvature)
         if not any_above(worst, lanes_of(tolerance * tolerance)):
             break
-    store_lanes(weights, (len(weights) - 1) * LANES, intercept)
+    store_first(weights, (len(weights) - 1) * len(width), width, intercept)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from termsieve.base.arrays import Array, offsets_of, run_numbers
-from termsieve.base.compiled import kernel
-from termsieve.base.intrinsics import lowest_bit
+from termsieve.base.compiled import helper, kernel
 from termsieve.base.messages import progress
 from termsieve.base.sparse import Csr
 from termsieve.learning.splits import fingerprints
@@ -19,6 +18,8 @@ _MOST_OVERLAP = 0.5  # of the documents of the rarer of two terms in one batch
 _STALE_AFTER = 2  # many gains are measured again once the model has grown this many times
 _MANY_GAINS = 1_500
 _FEW_DOCUMENTS = 5_000  # below this, a fit takes two passes
+_EACH_BYTE = np.uint64(0x0101010101010101)
+_MOST_IN_A_BYTE = 255
 
 
 def pick_forward(values: Csr, labels: Labels, priors: Array, k: int) -> tuple[Array, Array]:
@@ -91,25 +92,37 @@ def _unlike_each_other(by_term: Csr, contenders: Array, size: int) -> Array:
     """The first `size` contenders of which no two share most of their documents: their gains would not add up."""
     batch = np.empty(size, np.int64)
     holders = np.zeros(by_term.n_columns, np.uint64)
-    n_taken = _take_unlike(by_term.indptr, by_term.indices, contenders, holders, np.empty(size, np.int64), batch)
+    scratch = np.empty(_MOST_IN_A_BYTE, np.uint64)
+    overlaps = np.empty(_LARGEST_BATCH, np.int64)
+    n_taken = _take_unlike(by_term.indptr, by_term.indices, contenders, holders, scratch, overlaps, batch)
     return batch[:n_taken]
+
+
+@helper
+def _count_each_bit(words: Array, chosen: Array, scratch: Array, counts: Array) -> None:
+    """Fill the 64 `counts` with how many of the chosen words have each bit. A word holds eight counters of one byte."""
+    for bit in range(64):
+        counts[bit] = 0
+    for start in range(0, len(chosen), _MOST_IN_A_BYTE):
+        some = chosen[start : start + _MOST_IN_A_BYTE]
+        for i in range(len(some)):
+            scratch[i] = words[np.uint32(some[i])]
+        for shift in range(8):
+            sums = np.uint64(0)
+            for i in range(len(some)):
+                sums += scratch[i] >> np.uint64(shift) & _EACH_BYTE
+            for byte in range(8):
+                counts[8 * byte + shift] += np.uint8(sums >> np.uint64(8 * byte))
 
 
 @kernel
 def _take_unlike(
-    offsets: Array, documents: Array, contenders: Array, holders: Array, overlaps: Array, batch: Array
+    offsets: Array, documents: Array, contenders: Array, holders: Array, scratch: Array, overlaps: Array, batch: Array
 ) -> int:
     """Fill the batch, and return how far. Bit b of `holders[i]` says that document i holds the term `batch[b]`."""
     n_taken = 0
     for term in contenders:
-        for member in range(n_taken):
-            overlaps[member] = 0
-        for entry in range(offsets[term], offsets[term + 1]):
-            bits = holders[documents[entry]]
-            while bits:
-                overlaps[lowest_bit(bits)] += 1
-                bits &= bits - np.uint64(1)
-
+        _count_each_bit(holders, documents[offsets[term] : offsets[term + 1]], scratch, overlaps)
         is_unlike = True
         for member in range(n_taken):
             rarer_df = min(offsets[term + 1] - offsets[term], offsets[batch[member] + 1] - offsets[batch[member]])
