@@ -58,7 +58,7 @@ class Csr:
 
     def take_rows(self, rows: Array) -> "Csr":
         """A copy of the given rows, in the given order. A row may be taken more than once."""
-        rows = np.require(rows, np.int64, ["C", "W"])  # any other kind of array would compile the kernel again
+        rows = _as_row_numbers(rows)
         indptr = offsets_of(np.diff(self.indptr)[rows])
         n_entries = indptr[-1]
         indices = np.empty(n_entries, np.int32)
@@ -90,15 +90,25 @@ class Csr:
 
         return Csr.stack(parallel_map(take, balanced_slices(self.indptr, _ENTRIES_AT_ONCE // 4), "Taking columns"))
 
-    def renumber(self, positions: Array, n_columns: int) -> "Csr":
-        """Move column j to `positions[j]` of a matrix with `n_columns`, and drop the columns at -1."""
+    def take(self, rows: Array, columns: Array) -> "Csr":
+        """`take_rows` and `take_columns` in one copy."""
+        return self.renumber(positions_in(columns, self.n_columns), len(columns), _as_row_numbers(rows))
+
+    def renumber(self, positions: Array, n_columns: int, rows: Array | None = None) -> "Csr":
+        """Move column j to `positions[j]` of a matrix with `n_columns`, and drop the columns at -1.
+
+        It keeps the int64 `rows`, or by default all.
+        """
+        if rows is None:
+            rows = np.arange(self.n_rows)
         # Pages that are never written cost nothing, and the extra slot takes the writes that are not kept.
-        indices = np.empty(len(self.indices) + 1, np.int32)
-        data = np.empty(len(self.data) + 1, self.data.dtype)
-        indptr = np.zeros_like(self.indptr)
-        _copy_columns(self.indptr, self.indices, self.data, positions, indptr, indices, data)
+        room = np.diff(self.indptr)[rows].sum() + 1
+        indices = np.empty(room, np.int32)
+        data = np.empty(room, self.data.dtype)
+        indptr = np.zeros(len(rows) + 1, np.int64)
+        _copy_columns(self.indptr, self.indices, self.data, rows, positions, indptr, indices, data)
         n_entries = indptr[-1]
-        return Csr(indptr, _trimmed(indices, n_entries), _trimmed(data, n_entries), n_columns, self.lengths)
+        return Csr(indptr, _trimmed(indices, n_entries), _trimmed(data, n_entries), n_columns, self._lengths_of(rows))
 
     def transposed(self) -> "Csr":
         """The matrix of shape (columns, rows). Each of its rows lists its entries in order."""
@@ -113,11 +123,12 @@ class Csr:
             return True
         return bool((self.data == np.rint(self.data)).all())
 
-    def column_sizes(self) -> Array:
-        """The number of entries in each column: int64, of shape (n_columns,)."""
-        sizes = counters(self.n_columns, np.int64)
-        _count_by_column(self.indices, sizes)
-        return sizes
+    def column_sizes(self, rows: Array | None = None) -> Array:
+        """The number of entries in each column, of some rows or of all: int64, of shape (n_columns,)."""
+        sizes = counters(self.n_columns, np.int32)  # half the bytes to keep in the processor's cache
+        rows = np.arange(self.n_rows) if rows is None else _as_row_numbers(rows)
+        _count_by_column(self.indptr, self.indices, rows, sizes)
+        return sizes.astype(np.int64)
 
     def to_scipy(self) -> "csr_matrix":
         """The same matrix for SciPy, with the values shared."""
@@ -188,6 +199,10 @@ class Stacker:
         stack.data = extended(stack.data.astype(dtype, copy=False), self._n_entries, room)
 
 
+def _as_row_numbers(rows: Array) -> Array:
+    return np.require(rows, np.int64, ["C", "W"])  # any other kind of array would compile the kernels again
+
+
 def _trimmed(array: Array, size: int) -> Array:
     """Give back the spare end of a fresh array without copying the rest."""
     if len(array) > size:
@@ -238,15 +253,22 @@ def _copy_rows(indptr: Array, indices: Array, data: Array, rows: Array, new_indi
 
 @kernel
 def _copy_columns(
-    indptr: Array, indices: Array, data: Array, positions: Array, new_indptr: Array, new_indices: Array, new_data: Array
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    rows: Array,
+    positions: Array,
+    new_indptr: Array,
+    new_indices: Array,
+    new_data: Array,
 ) -> None:
-    """Copy the entries of a `Csr` whose columns are kept.
+    """Copy the entries of some `rows` of a `Csr` whose columns are kept.
 
     `positions` holds each column's new number, or -1 to drop it. The new arrays are filled: `new_indptr` starts as
     zeros, and the other two need a slot more than there are entries.
     """
     n_kept = np.uint64(0)
-    for row in range(len(indptr) - 1):
+    for new_row, row in enumerate(rows):
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             position = positions[np.uint32(indices[entry])]
             value = data[entry]
@@ -254,7 +276,7 @@ def _copy_columns(
             new_indices[n_kept] = position
             new_data[n_kept] = value
             n_kept += np.uint64(position >= 0)
-        new_indptr[row + 1] = n_kept
+        new_indptr[new_row + 1] = n_kept
 
 
 @kernel
@@ -270,7 +292,8 @@ def _transpose(indptr: Array, indices: Array, data: Array, cursors: Array, rows:
 
 
 @kernel
-def _count_by_column(indices: Array, sizes: Array) -> None:
-    """`indices` holds each entry's column. `sizes` has a counter for each column, which is added to."""
-    for column in indices:
-        sizes[np.uint32(column)] += 1
+def _count_by_column(indptr: Array, indices: Array, rows: Array, sizes: Array) -> None:
+    """Count some rows of a `Csr`. `sizes` has a counter for each column, which is added to."""
+    for row in rows:
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            sizes[np.uint32(indices[entry])] += 1

@@ -17,7 +17,7 @@ from termsieve.methods import Training
 from termsieve.model.predictions import ClassLists, Predictions
 
 _LADDER = [2, 5, *(step * 10**power for power in range(8) for step in (10, 15, 20, 30, 50, 70))]
-_FIRST_STAGES = (2, 3)  # sizes that are tried together, since they share one ranking in each fold
+_FIRST_STAGES = (2, 1, 2)  # sizes that are tried together, since the folds are cut again for each stage
 _LATER_STAGES = 6
 
 # The largest size that is tried

@@ -54,9 +54,8 @@ class Fold:
     ) -> "Fold":
         """One split of a matrix. `is_eligible` masks the terms, given their df in so many training documents."""
         train_rows, test_rows = split
-        train = matrix.take_rows(train_rows)
         # Cut-offs come first: the size of the vocabulary and the classes' totals depend on them.
-        columns = np.flatnonzero(is_eligible(train.column_sizes(), train.n_rows))
+        columns = np.flatnonzero(is_eligible(matrix.column_sizes(train_rows), len(train_rows)))
         if not len(columns):
             raise InputError("No term of the training rows is left after the cut-offs. Lower min_df or raise max_df.")
 
@@ -64,9 +63,9 @@ class Fold:
         test_offsets, test_entries = gather_runs(labels.offsets, test_rows)
         return cls(
             columns=columns,
-            train=train.take_columns(columns),
+            train=matrix.take(train_rows, columns),
             labels=train_labels,
-            test=matrix.take_rows(test_rows).take_columns(columns),
+            test=matrix.take(test_rows, columns),
             test_rows=test_rows,
             truth=ClassLists(test_offsets, labels.codes[test_entries]),
             class_numbers=np.searchsorted(labels.classes, train_labels.classes),

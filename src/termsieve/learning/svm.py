@@ -135,6 +135,7 @@ def _descend(
     zero = lanes_of(0)
     intercept = lanes_of(first_intercept)
     n_rows = len(order)
+    last_entry = np.uint64(len(indices) - 1)
     random = np.uint64(1)
     for _ in range(passes):
         # A Fisher-Yates shuffle, driven by a linear congruential generator.
@@ -165,7 +166,12 @@ def _descend(
             step = new - dual
             if any_above(step * step, zero):
                 store_lanes(duals, row * LANES, new)
+                to_next_row = np.uint64(indptr[order[min(i + 1, n_rows - 1)]] - indptr[row])
                 for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                    if (
+                        len(width) == LANES
+                    ):  # such weights are seldom in the cache, so those of the next row are fetched
+                        prefetch(weights, np.uint32(indices[min(at + to_next_row, last_entry)]) * LANES)
                     place = np.uint32(indices[at]) * len(width)
                     store_first(weights, place, width, load_first(weights, place, width) + lanes_of(data[at]) * step)
                 intercept = intercept + step * lanes_of(freedom)

@@ -36,7 +36,7 @@ class _Scaled(NamedTuple):
 
 def fit_tuned_svm(matrix: Csr, labels: Labels, C: float, balanced: bool) -> Array:
     """Weights of shape (terms + 1, classes); the last row is the intercept. Two classes give only the second's."""
-    scaled = _scaled(matrix, Table.of(matrix, labels, with_sums=False))
+    scaled = _scaled(matrix, Table.of(matrix, labels, with_sums=False), out=np.empty(len(matrix.data), np.float32))
     weights = SvmProblem(scaled.matrix, labels, _costs(labels, C, balanced), _intercept(labels)).solve_all(
         _TOLERANCE, MOST_PASSES
     )
@@ -45,8 +45,11 @@ def fit_tuned_svm(matrix: Csr, labels: Labels, C: float, balanced: bool) -> Arra
 
 
 def term_importance(matrix: Csr, labels: Labels, table: Table) -> Array:
-    """For each column, its squared weights in a quick fit, times its length. `table` is that of the columns."""
-    scaled = _scaled(matrix, table)
+    """For each column, its squared weights in a quick fit, times its length. `table` is that of the columns.
+
+    It writes over the matrix's values, which must be float32.
+    """
+    scaled = _scaled(matrix, table, out=matrix.data)
     problem = SvmProblem(scaled.matrix, labels, _costs(labels, DEFAULT_C, balanced=True), _intercept(labels))
 
     def squared_weights(block: slice) -> Array:
@@ -78,8 +81,11 @@ def _costs(labels: Labels, C: float, balanced: bool) -> Costs:
     return Costs(documents, ones * np.sqrt(n_classes / 2), ones)
 
 
-def _scaled(matrix: Csr, table: Table) -> _Scaled:
-    """Stretch the columns of one-sided terms, whose weights then come cheaper. The mean squared row has length 1."""
+def _scaled(matrix: Csr, table: Table, out: Array) -> _Scaled:
+    """Stretch the columns of one-sided terms, whose weights then come cheaper. The mean squared row has length 1.
+
+    The new values go in `out`, which is float32 of shape (entries,).
+    """
     many = manyness(len(table.classes))
     power = (1 - many) * _POWER_FOR_FEW_CLASSES + many * _POWER_FOR_MANY_CLASSES
     if table.multilabel:
@@ -90,9 +96,8 @@ def _scaled(matrix: Csr, table: Table) -> _Scaled:
     factors /= np.sqrt((squares * factors**2).sum() / matrix.n_rows) or 1.0
 
     factors = factors.astype(np.float32)
-    data = np.empty(len(matrix.data), np.float32)
-    _multiply_columns(matrix.indices, matrix.data, factors, data)
-    return _Scaled(matrix.with_data(data), factors, np.sqrt(squares) * factors)
+    _multiply_columns(matrix.indices, matrix.data, factors, out)
+    return _Scaled(matrix.with_data(out), factors, np.sqrt(squares) * factors)
 
 
 @kernel
