@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 KERNEL_TESTS := tests/test_kernels.py tests/text tests/methods tests/learning tests/phrases \
-	tests/estimators/test_selector.py tests/estimators/test_vectorizer.py
+	tests/model/test_one_text.py tests/estimators/test_selector.py tests/estimators/test_vectorizer.py
 
 .PHONY: demo test test-bounds lint bench quality reference
 

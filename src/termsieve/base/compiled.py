@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numba
 from numba.core import caching, event, serialize
@@ -114,6 +114,22 @@ def helper(function: Callable[..., object]) -> Compiled:
         error_model="numpy", forceinline=True, no_cfunc_wrapper=True, no_cpython_wrapper=True, _nrt=False
     )
     return compile_inline(function)
+
+
+def with_fixed_types(compiled: Compiled) -> Compiled:
+    """A kernel that is always given the types of its first call. They are not checked again.
+
+    numba takes microseconds to work out the type of a named tuple, which shows in the time to predict one text.
+    """
+    entry_point: Compiled | None = None
+
+    def call(*arguments: object) -> object:
+        nonlocal entry_point
+        if entry_point is None:
+            entry_point = cast(Dispatcher, compiled).compile(tuple(map(numba.typeof, arguments)))
+        return entry_point(*arguments)
+
+    return call
 
 
 class _CompileNotice(event.Listener):

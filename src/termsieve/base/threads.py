@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -145,8 +145,11 @@ def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
             item = coming.result()
 
 
-def two_at_a_time(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, with two calls under way that have half of the threads each. One fills the gaps that the other leaves."""
+def two_at_a_time(function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
+    """`map`, with two calls under way that have half of the threads each. One fills the gaps that the other leaves.
+
+    Close it if it is not used up, or the garbage collector may do so on one of its own threads.
+    """
     n_threads = thread_count()
     if n_threads == 1:
         yield from map(function, items)

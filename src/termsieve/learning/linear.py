@@ -60,6 +60,11 @@ class Scorer:
         self._intercepts = np.full(n_blocks * _BLOCK, -np.inf, np.float32)
         self._intercepts[: self._n_classes] = intercepts
 
+    @property
+    def arrays(self) -> tuple[Array, float, Array]:
+        """The blocks, the step and the intercepts, as `score_rows` takes them."""
+        return self._blocks, self._step, self._intercepts
+
     def scores(self, matrix: Csr) -> Array:
         """Scores of shape (documents, classes)."""
         return self._padded_scores(matrix)[:, : self._n_classes]
@@ -68,17 +73,17 @@ class Scorer:
         """For each document, the first class with the highest score: int64 of shape (documents,)."""
         scores = self._padded_scores(matrix)
         classes = np.empty(len(scores), np.int64)
-        _find_best(matrix.indptr, scores, of_empty_rows, classes)
+        find_best(matrix.indptr, scores, of_empty_rows, classes)
         return classes
 
     def _padded_scores(self, matrix: Csr) -> Array:
         scores = np.empty((len(matrix.indptr) - 1, len(self._intercepts)), np.float32)
-        _score(matrix.indptr, matrix.indices, matrix.data, self._blocks, self._step, self._intercepts, scores)
+        score_rows(matrix.indptr, matrix.indices, matrix.data, *self.arrays, scores)
         return scores
 
 
 @kernel
-def _score(
+def score_rows(
     indptr: Array, indices: Array, data: Array, blocks: Array, step: float, intercepts: Array, scores: Array
 ) -> None:
     """Multiply a `Csr` by the weights, and add the intercepts.
@@ -106,8 +111,8 @@ def _score(
 
 
 @kernel
-def _find_best(indptr: Array, scores: Array, of_empty_rows: int, classes: Array) -> None:
-    """Fill `classes`, from the `scores` that `_score` wrote for the rows of a `Csr`."""
+def find_best(indptr: Array, scores: Array, of_empty_rows: int, classes: Array) -> None:
+    """Fill `classes`, from the `scores` that `score_rows` wrote for the rows of a `Csr`."""
     for row in range(len(scores)):
         own = scores[row]
         highest = load_lanes(own, 0)

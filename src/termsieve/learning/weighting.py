@@ -66,12 +66,15 @@ def weigh(
     if weighting == "binary":
         return counts.with_data(np.ones(len(counts.data), dtype))
     weights = np.empty(len(counts.data), dtype)
-    rows = (counts.indptr, counts.indices, counts.data, idf, weighting == "sublinear")
-    if unknown is None:
-        _tfidf(*rows, _NO_LENGTHS, _NO_MASK, 0.0, weights)
-    else:
-        _tfidf(*rows, counts.lengths, unknown.is_single, unknown.square, weights)
+    lengths = _NO_LENGTHS if unknown is None else counts.lengths
+    weigh_rows(counts.indptr, counts.indices, counts.data, lengths, *tfidf_settings(weighting, idf, unknown), weights)
     return counts.with_data(weights)
+
+
+def tfidf_settings(weighting: str, idf: Array, unknown: UnknownWords | None) -> tuple[Array, bool, Array, float]:
+    """The arguments of `weigh_rows` that are the same for every row."""
+    is_single, square = unknown or (_NO_MASK, 0.0)
+    return idf, weighting == "sublinear", is_single, square
 
 
 def scale_counts(counts: Csr, idf: Array) -> Csr:
@@ -94,13 +97,13 @@ def _scale_counts(indices: Array, counts: Array, idf: Array, values: Array) -> N
 
 
 @kernel
-def _tfidf(
+def weigh_rows(
     indptr: Array,
     indices: Array,
     counts: Array,
+    lengths: Array,
     idf: Array,
     sublinear: bool,
-    lengths: Array,
     is_single: Array,
     unknown_square: float,
     weights: Array,

@@ -16,6 +16,7 @@ from termsieve.text.analyzer import Analyzer
 from termsieve.text.characters import UNSPACED
 from termsieve.text.documents import Texts, chunks_of
 from termsieve.text.index import Index
+from termsieve.text.known_terms import KnownTerms
 from termsieve.text.options import TextOptions
 from termsieve.text.scan import flags_of
 from termsieve.text.strings import Strings
@@ -62,10 +63,14 @@ class Encoder:
         return Index.of(self.terms)
 
     @cached_property
-    def _unknown(self) -> UnknownWords | None:
+    def unknown(self) -> UnknownWords | None:
         if not self.unknown_square or self.options.analyzer != "word":
             return None
         return UnknownWords(is_single(self.terms, self.options), self.unknown_square)
+
+    @property
+    def known_wide_terms(self) -> KnownTerms:
+        return self._analyzer.known_wide_terms(self._index)
 
     def count(self, texts: Texts) -> Csr:
         """How often each text holds each term, of shape (texts, terms)."""
@@ -99,4 +104,4 @@ class Encoder:
 
     def weigh(self, counts: Csr, dtype: DTypeLike = np.float32) -> Csr:
         """Counts as weights, in the same shape."""
-        return weigh(counts, self.weighting, self.idf, dtype, self._unknown)
+        return weigh(counts, self.weighting, self.idf, dtype, self.unknown)

@@ -107,12 +107,18 @@ class Model:
 
         A multi-label model gives a list of labels for each text, or an indicator matrix if it was trained on one.
         """
+        label = self.predictor.label_of_one(texts)
+        if label is not None:
+            return label
         with using_threads(self.n_jobs):
             return self._source(texts).label_column(self.predictor.labels, join_labels, self.classes_, self.multilabel)
 
     def predict_proba(self, texts: TextsLike) -> Array:
         """Calibrated probabilities, of shape (texts, classes). A text with no selected term gets the class priors."""
         predictor = self.predictor
+        probabilities = predictor.probabilities_of_one(texts)
+        if probabilities is not None:
+            return probabilities
         with using_threads(self.n_jobs):
             return self._source(texts).matrix(partial(predictor.for_texts, predictor.probabilities), join_arrays)
 

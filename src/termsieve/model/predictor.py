@@ -14,6 +14,7 @@ from termsieve.learning.calibration import Calibration
 from termsieve.learning.linear import Scorer
 from termsieve.model.data import Label, ModelData
 from termsieve.model.encoder import Encoder
+from termsieve.model.one_text import OneTextScorer, is_one_short_text
 from termsieve.model.predictions import ClassLists, Predictions
 from termsieve.text.documents import Texts
 from termsieve.text.options import TextOptions
@@ -52,6 +53,28 @@ class Predictor:
     @cached_property
     def _scorer(self) -> Scorer:
         return Scorer(self.data.levels, self.data.step, self.data.intercepts)
+
+    @cached_property
+    def _one_text(self) -> OneTextScorer | None:
+        return OneTextScorer.of(self.encoder, self._scorer, self._commonest_class)
+
+    def label_of_one(self, texts: object) -> Array | None:
+        """`labels` for a list of one text that `OneTextScorer` takes, if the model never abstains. Otherwise None."""
+        data = self.data
+        if not is_one_short_text(texts) or data.multilabel or data.min_confidence or self._one_text is None:
+            return None
+        best = self._one_text.best_class(texts[0])
+        return None if best is None else data.classes[best : best + 1].copy()
+
+    def probabilities_of_one(self, texts: object) -> Array | None:
+        """The same for `probabilities`."""
+        if not is_one_short_text(texts) or self._one_text is None:
+            return None
+        scored = self._one_text.scores(texts[0])
+        if scored is None:
+            return None
+        scores, has_any_term = scored
+        return _calibrated(self.data, self._calibration, scores[:, : len(self.data.classes)], has_any_term)
 
     def rows(self, texts: Texts) -> Csr:
         """The weighted matrix, of shape (texts, terms)."""

@@ -3,6 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
 
@@ -81,8 +82,11 @@ class Source(ABC):
                 result = _sum_of(waiting.pop()[1], result)
             waiting.append((n_batches, result))
 
-        results = two_at_a_time(lambda batch: step(*batch), self.each(Documents)) if overlapping else self.each(step)
-        follow_behind(results, take_in)
+        if overlapping:
+            with closing(two_at_a_time(lambda batch: step(*batch), self.each(Documents))) as results:
+                follow_behind(results, take_in)
+        else:
+            follow_behind(self.each(step), take_in)
         result = waiting.pop()[1]
         while waiting:
             result = _sum_of(waiting.pop()[1], result)

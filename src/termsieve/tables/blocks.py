@@ -100,7 +100,7 @@ def distinct_terms(table: Table, by_sums: bool) -> tuple[Array, Array]:
     with_sums = by_sums or table.class_weights is not None
 
     # The index that numbers distinct words serves as well for the bytes of cells.
-    index = Index(min(len(table), _TERMS_AT_ONCE) // 8)
+    index = Index(min(len(table), _TERMS_AT_ONCE) // 4)
     positions = np.full(len(table), -1, np.int32)
     examples = np.empty(len(table), np.int64)  # by kind; pages that are never written cost nothing
     for part in slices(len(table), _TERMS_AT_ONCE):

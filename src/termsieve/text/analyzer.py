@@ -117,6 +117,14 @@ class Analyzer:
         matrix.lengths = lengths
         return matrix
 
+    def known_wide_terms(self, index: Index) -> KnownTerms:
+        """The tables for a fixed wide vocabulary, which are kept as long as its index is."""
+        known = _known_terms.get(index)
+        if known is None:
+            known = KnownTerms(index.strings, self.options.rules)
+            _known_terms[index] = known
+        return known
+
     def tokens(self, texts: Texts) -> list[list[str]]:
         """Each text's words in order, stopped and stemmed. For wide terms, also its punctuation and whole runs."""
         words = self.words(texts)
@@ -162,10 +170,7 @@ class Analyzer:
         return Terms(known.find(spans), offsets)
 
     def _count_known_wide(self, texts: Texts, index: Index) -> Csr:
-        known = _known_terms.get(index)
-        if known is None:
-            known = KnownTerms(index.strings, self.options.rules)
-            _known_terms[index] = known
+        known = self.known_wide_terms(index)
         if isinstance(texts, list) and len(texts) <= _FEW_TEXTS and not self.options.stop_words:
             scanned = self._scan_few(texts)
             if scanned and not _has_overlong(scanned[0]):

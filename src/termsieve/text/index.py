@@ -55,6 +55,11 @@ class Index:
         """The strings, in the order of their numbers."""
         return Strings(self._pool, self._offsets[: self._size + 1])
 
+    @property
+    def arrays(self) -> tuple[Array, Array, Array, int]:
+        """The index as `probe` takes it."""
+        return self._slots, self._pool, self._offsets, self._size
+
     def find(self, spans: Spans) -> Array:
         """The number of each string, or -1: int32 of shape (spans,). Threads may share an index for this."""
         ids = np.empty(len(spans.starts), np.int32)
@@ -92,8 +97,12 @@ class Index:
         self._pool = extended(self._pool, self._offsets[self._size], n_bytes)
 
     def _probe(self, spans: Spans, ids: Array, first: int, insert: bool) -> tuple[int, int]:
-        scratch = np.empty((4, _LOOK_AHEAD), np.uint64)
-        return _probe(*spans, ids, first, self._slots, self._pool, self._offsets, self._size, insert, scratch)
+        return probe(*spans, ids, first, *self.arrays, insert, probing_room())
+
+
+def probing_room() -> Array:
+    """The `scratch` of `probe`."""
+    return np.empty((4, _LOOK_AHEAD), np.uint64)
 
 
 def _slots_for(capacity: int) -> Array:
@@ -178,7 +187,7 @@ def _differs(slots: Array, place: np.uint64, head: np.uint64, tail: np.uint64) -
 
 
 @kernel
-def _probe(
+def probe(
     data: Array,
     starts: Array,
     ends: Array,

@@ -6,16 +6,19 @@ end, through a trie of the families. Joins are found by steps from token to toke
 In the tables of steps, a string that is a term has its column for a number, and any other has a higher one.
 """
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
 from termsieve.base.arrays import Array, run_numbers
-from termsieve.base.compiled import kernel
+from termsieve.base.compiled import kernel, with_fixed_types
 from termsieve.base.intrinsics import LANES, load_lanes, store_lanes
 from termsieve.base.sparse import Csr, count_row
 from termsieve.base.threads import parallel_map
 from termsieve.text.cards import NUMBER, SIZE, add_to_card, blank_cards, list_own_columns, room_for_rows
-from termsieve.text.families import HAS_FAMILIES, ROLES, role_of
-from termsieve.text.index import Index
+from termsieve.text.families import HAS_FAMILIES, MOST_OWN_TERMS, ROLES, role_of
+from termsieve.text.index import Index, probe, probing_room
 from termsieve.text.joins import N_LEVELS, link
 from termsieve.text.rules import WordRules
 from termsieve.text.sequences import Chunk, Sequences
@@ -25,6 +28,53 @@ from termsieve.text.wide import kinds_of, units_of_substrings
 from termsieve.text.wide_rules import ENDING, PAIR, PREFIX, SUBSTRING, WORD
 
 _SPACE = ord(" ")
+
+
+class TermTables(NamedTuple):
+    """`KnownTerms` as a kernel takes them. The first four are the index of the tokens."""
+
+    slots: Array
+    pool: Array
+    pool_offsets: Array
+    n_tokens: int
+    cards: Array
+    roles: Array
+    families: Array
+    joins: Array
+
+
+class TokenRoom(NamedTuple):
+    """The arrays that `count_tokens` works in. The last four become those of a `Csr`."""
+
+    tallies: Array
+    ids: Array
+    roles: Array
+    cards: Array
+    for_probing: Array
+    for_families: Array
+    for_joins: Array
+    indptr: Array
+    indices: Array
+    counts: Array
+    lengths: Array
+
+    @classmethod
+    def of(cls, n_tokens: int, n_documents: int, tallies: Array) -> "TokenRoom":
+        """For at most so many tokens. `tallies` is for `count_row`."""
+        most_entries = (MOST_OWN_TERMS + N_LEVELS) * n_tokens + LANES
+        return cls(
+            tallies,
+            np.empty(n_tokens, np.int32),
+            np.empty(n_tokens, np.uint8),
+            np.empty((n_tokens + 1, LANES), np.int32),
+            probing_room(),
+            np.empty((3, n_tokens), np.int32),
+            _room_for_joins(n_tokens, n_documents),
+            np.empty(n_documents + 1, np.int64),
+            np.empty(most_entries, np.int32),
+            np.empty(most_entries, np.float32),
+            np.empty(n_documents, np.int32),
+        )
 
 
 class KnownTerms:
@@ -66,8 +116,15 @@ class KnownTerms:
 
     def count_few(self, tokens: Spans, offsets: Array) -> Csr:
         """The same for so little text that gathering its distinct tokens would not pay."""
-        roles, cards = self._describe(tokens, self._tokens.find(tokens))
-        return self._count(np.arange(len(roles), dtype=np.int32), offsets, roles, cards)
+        room = TokenRoom.of(len(tokens.starts), len(offsets) - 1, self._borrow_tallies())
+        size = _count_tokens_at_once(*tokens, offsets, self.tables, room)
+        self._spare_tallies.append(room.tallies)
+        return Csr(room.indptr, room.indices[:size], room.counts[:size], self._n_columns, room.lengths)
+
+    @cached_property
+    def tables(self) -> TermTables:
+        """Everything that `count_tokens` looks up."""
+        return TermTables(*self._tokens.arrays, self._cards, ROLES, self._families, self._joins)
 
     def _describe(self, tokens: Spans, ids: Array, cards_are_whole: bool = True) -> tuple[Array, Array]:
         """The roles and the cards of tokens whose ready cards are those of `ids`, or -1."""
@@ -82,18 +139,26 @@ class KnownTerms:
 
     def _count(self, ids: Array, offsets: Array, roles: Array, cards: Array) -> Csr:
         """Count documents as `Sequences.expand` gives them."""
-        try:
-            tallies = self._spare_tallies.pop()
-        except IndexError:
-            tallies = np.zeros(self._n_columns + 1, np.int32)
+        tallies = self._borrow_tallies()
         n_documents = len(offsets) - 1
         indices, counts = room_for_rows(ids, cards, N_LEVELS)
         indptr = np.empty(n_documents + 1, np.int64)
         lengths = np.empty(n_documents, np.int32)
-        scratch = np.empty((2 + 2 * N_LEVELS, 2 * len(ids) + len(offsets) + N_LEVELS), np.int32)
+        scratch = _room_for_joins(len(ids), n_documents)
         size = _count(ids, offsets, roles, cards, self._joins, tallies, scratch, indptr, indices, counts, lengths)
         self._spare_tallies.append(tallies)
         return Csr(indptr, indices[:size], counts[:size], self._n_columns, lengths)
+
+    def _borrow_tallies(self) -> Array:
+        try:
+            return self._spare_tallies.pop()
+        except IndexError:
+            return np.zeros(self._n_columns + 1, np.int32)
+
+
+def _room_for_joins(n_tokens: int, n_documents: int) -> Array:
+    """The `scratch` of `_count`."""
+    return np.empty((2 + 2 * N_LEVELS, 2 * n_tokens + n_documents + 1 + N_LEVELS), np.int32)
 
 
 def _family_trie(terms: Strings, kinds: Array) -> Array:
@@ -272,3 +337,45 @@ def _count(
         indptr[document + 1] = size
         start = stop
     return np.int64(size)
+
+
+@kernel
+def count_tokens(data: Array, starts: Array, ends: Array, offsets: Array, known: TermTables, room: TokenRoom) -> int:
+    """Count documents whose tokens are some `Spans`, with each token described anew. Returns the number of entries."""
+    ids = room.ids[: len(starts)]
+    n_columns = len(room.tallies) - 1
+    probe(
+        data, starts, ends, ids, 0, known.slots, known.pool, known.pool_offsets, known.n_tokens, False, room.for_probing
+    )
+    _describe(
+        data,
+        starts,
+        ends,
+        ids,
+        known.cards,
+        True,
+        known.roles,
+        known.families,
+        n_columns,
+        room.for_families,
+        room.roles,
+        room.cards,
+    )
+    for token in range(len(ids)):
+        ids[token] = token
+    return _count(
+        ids,
+        offsets,
+        room.roles,
+        room.cards,
+        known.joins,
+        room.tallies,
+        room.for_joins,
+        room.indptr,
+        room.indices,
+        room.counts,
+        room.lengths,
+    )
+
+
+_count_tokens_at_once = with_fixed_types(count_tokens)

@@ -50,7 +50,10 @@ _STAR = ord("*")
 _LOWER_CASE_BIT = 32
 _EACH_BYTE = np.uint64(0x0101010101010101)
 _FLAGGED_AT_ONCE = 1 << 20  # bytes
-_NO_TABLE = np.zeros(0, np.uint16)
+NO_TABLE = np.zeros(0, np.uint16)
+# `find_pieces` reads and writes whole blocks, so its arrays need this many more places than the text has bytes.
+SPARE_KINDS = 128
+SPARE_SPANS = 8
 
 
 def scan(lines: Strings, rules: WordRules, *, lowercase: bool, exact: bool, wide: bool = False) -> tuple[Spans, Array]:
@@ -63,18 +66,14 @@ def scan(lines: Strings, rules: WordRules, *, lowercase: bool, exact: bool, wide
     """
     data = lines.data
     size = int(lines.offsets[-1])
-    kinds = np.zeros(size + 128, np.uint8)  # `_find_edges` reads whole blocks
-    seen_flags = 0
-    has_others, has_apostrophes = _classify_ascii(data, size, lowercase, wide, kinds)
-    if has_others:
-        seen_flags = _classify_others(data, size, character_flags(rules, wide), exact, wide, kinds)
-    if has_apostrophes and rules.elisions:
-        _split_elisions(data, size, *_elision_keys(rules), exact, kinds)
-
-    starts = np.empty(size + 8, np.int64)
-    ends = np.empty(size + 8, np.int64)
+    kinds = np.empty(size + SPARE_KINDS, np.uint8)
+    starts = np.empty(size + SPARE_SPANS, np.int64)
+    ends = np.empty(size + SPARE_SPANS, np.int64)
     line_offsets = np.empty(len(lines.offsets), np.int64)
-    count = _find_edges(kinds, size, wide, lines.offsets, starts, ends, line_offsets)
+    arguments = (data, lines.offsets, lowercase, exact, wide, *elision_keys(rules), kinds, starts, ends, line_offsets)
+    count, seen_flags = find_pieces(NO_TABLE, *arguments)
+    if count < 0:  # text that is all ASCII never pays for building the table
+        count, seen_flags = find_pieces(character_flags(rules, wide), *arguments)
     spans = Spans(data, starts[:count], ends[:count])
     if wide and (exact or seen_flags & GIVES_UNIT):
         return _with_gaps(lines, spans, line_offsets, exact)
@@ -93,8 +92,7 @@ def _with_gaps(lines: Strings, spans: Spans, line_offsets: Array, exact: bool) -
 def flags_of(strings: Strings, rules: WordRules, wide: bool = False) -> Array:
     """For each string, the union of the flags of its characters beyond ASCII: uint16 of shape (strings,)."""
     flags = np.zeros(len(strings), np.uint16)
-    # Text that is all ASCII never pays for building the table.
-    needs_table = _join_flags(strings.data, strings.offsets, _NO_TABLE, flags)
+    needs_table = _join_flags(strings.data, strings.offsets, NO_TABLE, flags)
     if needs_table:
         table = character_flags(rules, wide)
 
@@ -106,7 +104,7 @@ def flags_of(strings: Strings, rules: WordRules, wide: bool = False) -> Array:
 
 
 @cache
-def _elision_keys(rules: WordRules) -> tuple[Array, Array]:
+def elision_keys(rules: WordRules) -> tuple[Array, Array]:
     """The elisions and the contractions' endings, each as `_key` would give it."""
     elisions = [int.from_bytes(word.encode()) for word in rules.elisions]
     endings = [int.from_bytes(word.encode()) for word in rules.contraction_endings]
@@ -138,7 +136,7 @@ def _next_beyond_ascii(data: Array, at: int, end: int) -> int:
     return end
 
 
-@kernel
+@helper
 def _classify_ascii(data: Array, size: int, lowercase: bool, wide: bool, kinds: Array) -> tuple[np.bool_, np.bool_]:
     """Fill `kinds` for the ASCII bytes. Returns whether there are other bytes, and whether there are apostrophes.
 
@@ -184,7 +182,7 @@ def _starts_token(data: Array, at: int, flags: int, exact: bool) -> bool:
     return (flags & PUNCTUATION_MARK != 0) | ((flags & STARTS_UNIT != 0) & ~after_quote)
 
 
-@kernel
+@helper
 def _classify_others(data: Array, size: int, table: Array, exact: bool, wide: bool, kinds: Array) -> int:
     """Fill `kinds` for the characters beyond ASCII, and return the union of their flags."""
     seen = 0
@@ -262,7 +260,7 @@ def _closes_elision(data: Array, kinds: Array, at: int, elisions: Array, endings
     return not _is_among(_key(data, at + 1, end), endings)
 
 
-@kernel
+@helper
 def _split_elisions(data: Array, size: int, elisions: Array, endings: Array, exact: bool, kinds: Array) -> None:
     """Make a separator of each apostrophe that closes an elision. `elisions` and `endings` hold keys."""
     for base in range(0, size, 64):
@@ -292,7 +290,7 @@ def _shifted(bits: np.uint64, block_before: np.uint64) -> np.uint64:
     return (bits << np.uint64(1)) | (block_before >> np.uint64(63))
 
 
-@kernel
+@helper
 def _find_edges(
     kinds: Array, size: int, wide: bool, offsets: Array, starts: Array, ends: Array, line_offsets: Array
 ) -> int:
@@ -336,6 +334,37 @@ def _find_edges(
         south_before = south
     line_offsets[line] = n_starts
     return n_starts
+
+
+@kernel
+def find_pieces(
+    table: Array,
+    data: Array,
+    offsets: Array,
+    lowercase: bool,
+    exact: bool,
+    wide: bool,
+    elisions: Array,
+    endings: Array,
+    kinds: Array,
+    starts: Array,
+    ends: Array,
+    line_offsets: Array,
+) -> tuple[int, int]:
+    """The body of `scan`, which fills the arrays from `kinds` on.
+
+    Returns the number of spans, or -1 if it needs the table and was given `NO_TABLE`; and the flags that it met.
+    """
+    size = offsets[-1]
+    has_others, has_apostrophes = _classify_ascii(data, size, lowercase, wide, kinds)
+    if has_others and not len(table):
+        return -1, 0
+    for at in range(size, size + SPARE_KINDS):
+        kinds[at] = 0
+    seen_flags = _classify_others(data, size, table, exact, wide, kinds) if has_others else 0
+    if has_apostrophes and len(elisions):
+        _split_elisions(data, size, elisions, endings, exact, kinds)
+    return _find_edges(kinds, size, wide, offsets, starts, ends, line_offsets), seen_flags
 
 
 @kernel

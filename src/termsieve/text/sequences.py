@@ -28,7 +28,7 @@ _NO_GROUPS = np.zeros(0, np.int32)
 _MOST_ROOM_AHEAD = 1 << 16  # strings that an index makes room for before it has seen them
 _MOST_ROOM_EXPECTED = 1 << 20  # and once its first item has shown how varied they are
 _WORTH_A_SLAB = 16  # items
-_HEAPS_POWER = 0.8  # a vocabulary seldom grows faster than this power of the text
+_HEAPS_POWER = 0.85  # a vocabulary seldom grows faster than this power of the text
 
 
 class Chunk(NamedTuple):
