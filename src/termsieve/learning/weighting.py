@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from termsieve.base.arrays import Array
+from termsieve.base.arrays import Array, balanced_slices
 from termsieve.base.compiled import helper, kernel
 from termsieve.base.sparse import Csr
+from termsieve.base.threads import parallel_map
 
 WEIGHTINGS = ("count", "binary", "tfidf", "sublinear")
 _SUBLINEAR = 1 + np.log(np.arange(256).clip(min=1))  # of the small counts, which are most
 _UNKNOWN_WEIGHT = 1.5  # times what the average training word adds to a row's squared length
 _MORE_WITH_MANY_CLASSES = 4
 _MANY_CLASSES = 60
+_ENTRIES_AT_ONCE = 1 << 17
 _NO_LENGTHS = np.zeros(0, np.int32)
 _NO_MASK = np.zeros(0, bool)
 
@@ -67,7 +69,14 @@ def weigh(
         return counts.with_data(np.ones(len(counts.data), dtype))
     weights = np.empty(len(counts.data), dtype)
     lengths = _NO_LENGTHS if unknown is None else counts.lengths
-    weigh_rows(counts.indptr, counts.indices, counts.data, lengths, *tfidf_settings(weighting, idf, unknown), weights)
+    assert lengths is not None
+    settings = tfidf_settings(weighting, idf, unknown)
+
+    def weigh_part(rows: slice) -> None:
+        indptr = counts.indptr[rows.start : rows.stop + 1]
+        weigh_rows(indptr, counts.indices, counts.data, lengths[rows], *settings, weights)
+
+    parallel_map(weigh_part, balanced_slices(counts.indptr, _ENTRIES_AT_ONCE), "Weighing")
     return counts.with_data(weights)
 
 

@@ -17,7 +17,7 @@ from termsieve.text.strings import Spans, Strings
 
 _ROUGH = UNSTABLE | SYMBOL | UNSPACED | JAPANESE
 _UNSPACED_LETTER_BYTES = 3
-_PART_BYTES = 1 << 17  # of rough pieces, which one thread takes at a time
+_PART_BYTES = 1 << 18  # of rough pieces, which one thread takes at a time
 _NEEDS_NORMALISING = UNSTABLE | SOUTHEAST_ASIAN  # Lao has pairs of letters that change only together
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import helper, kernel
+from termsieve.base.intrinsics import load8
 from termsieve.text.characters import HAN, JAPANESE, KANA, MARK, UNSPACED, character_flags
 from termsieve.text.rules import WordRules
 from termsieve.text.scan import decode_character
@@ -18,6 +19,11 @@ from termsieve.text.strings import Spans, Strings
 _NOTHING = 0
 _RJIEBA = 1
 _ICU = 2
+
+# In UTF-8
+_LOWEST_FIRST_BYTE = -64  # of a character, as int8
+_FIRST_BYTES = np.uint64(0xF0_0000F0_0000F0)  # the bits that give the lengths of three characters of three bytes
+_OF_THREE_BYTES = np.uint64(0xE0_0000E0_0000E0)
 
 
 def segment(runs: Spans, flags: Array, rules: WordRules) -> tuple[Spans, Array]:
@@ -42,14 +48,19 @@ def _word_lengths(runs: Spans, mask: Array, cut: Callable[[str], list[str]]) -> 
 
     def lengths_in(text: str) -> Array:
         words = cut(text)
-        lengths = np.fromiter(map(len, words), np.int32, len(words))
-        assert lengths.sum() == len(text), "a segmenter must keep every character"
+        try:  # this holds the GIL for half as long
+            lengths = np.frombuffer(bytearray(map(len, words)), np.uint8)
+        except ValueError:  # a word has over 255 characters
+            lengths = np.array(list(map(len, words)))
         return lengths
 
     if not mask.any():
         return np.zeros(0, np.int32)
     chosen = Strings.copy_of(Spans(runs.data, runs.starts[mask], runs.ends[mask]))
-    return np.concatenate(chosen.map_joined(lengths_in))
+    lengths = np.concatenate(chosen.map_joined(lengths_in), dtype=np.int32)
+    n_characters = np.count_nonzero(chosen.data[: chosen.offsets[-1]].view(np.int8) >= _LOWEST_FIRST_BYTE)
+    assert lengths.sum() == n_characters, "a segmenter must keep every character"
+    return lengths
 
 
 def _cut_chinese(text: str) -> list[str]:
@@ -93,6 +104,10 @@ def _choose_cutters(data: Array, starts: Array, ends: Array, flags: Array, table
 @helper
 def _after(data: Array, at: int, n_characters: int) -> int:
     """The position after so many characters, all beyond ASCII."""
+    # Nearly every word has up to three characters of three bytes each, which is seen without a loop.
+    first_bytes = _FIRST_BYTES >> np.uint64(24 * (3 - min(n_characters, 3)))
+    if n_characters <= 3 and load8(data, at) & first_bytes == _OF_THREE_BYTES & first_bytes:
+        return at + 3 * n_characters
     for _ in range(n_characters):
         at += decode_character(data, at)[1]
     return at
