@@ -1,6 +1,7 @@
 """Putting terms in order. Scores are compared as float32, and a tie goes to the lower column."""
 
 import numpy as np
+from numba.extending import register_jitable
 
 from termsieve.base.arrays import Array, offsets_of
 from termsieve.base.compiled import kernel
@@ -10,14 +11,14 @@ _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 def sort_keys(scores: Array, columns: Array) -> Array:
-    """Integers that rise as the score falls, and then as the column rises. The two arrays broadcast.
+    """Integers that rise as the score falls, and then as the column rises. `scores` may have rows.
 
     A key is a uint64 with the score in its upper half and the column in its lower half, so one sort settles ties too.
     """
-    rounded = scores.clip(-_FLOAT32_MAX, _FLOAT32_MAX).astype(np.float32)
-    rounded += np.float32(0)  # turns -0 into 0
-    falling = _reverse_order(rounded.view(np.int32)).view(np.uint32)
-    return (falling.astype(np.uint64) << _COLUMN_BITS) | columns.astype(np.uint64)
+    keys = np.empty(scores.shape, np.uint64)
+    rows = np.ascontiguousarray(scores, float).reshape(-1, len(columns) or 1)
+    _fill_keys(rows, np.ascontiguousarray(columns, np.int64), keys.reshape(rows.shape))
+    return keys
 
 
 def columns_of(keys: Array) -> Array:
@@ -31,9 +32,10 @@ def scores_of(keys: Array) -> Array:
     return _reverse_order(falling.view(np.int32)).view(np.float32).astype(float)
 
 
+@register_jitable
 def _reverse_order(bits: Array) -> Array:
     """Change the bits of float32 values so that, read as unsigned, they fall as the value rises. It undoes itself."""
-    return np.where(bits < 0, bits, bits ^ 0x7FFFFFFF)
+    return bits ^ (~bits >> 31 & 0x7FFFFFFF)
 
 
 def best_first(scores: Array, k: int | None = None) -> Array:
@@ -72,6 +74,16 @@ def filled(columns: Array, order: Array, k: int) -> Array:
     head = order[:k]
     others = head[~np.isin(head, columns)]
     return np.concatenate([columns, others])[:k]
+
+
+@kernel
+def _fill_keys(scores: Array, columns: Array, keys: Array) -> None:
+    """`scores` and `keys` have the shape (rows, columns)."""
+    for row in range(len(scores)):
+        for i in range(len(columns)):
+            rounded = np.float32(min(max(scores[row, i], -_FLOAT32_MAX), _FLOAT32_MAX))
+            bits = np.float32(rounded + np.float32(0)).view(np.int32)  # adding turns -0 into 0
+            keys[row, i] = np.uint64(np.uint32(_reverse_order(bits))) << _COLUMN_BITS | np.uint64(columns[i])
 
 
 @kernel

@@ -4,9 +4,11 @@ It is ours and not scikit-learn's because it must go on from its last fit when c
 any other column would gain. Classes are padded to whole blocks of `LANES`; `width` is their number with the padding.
 """
 
+from functools import partial
+
 import numpy as np
 
-from termsieve.base.arrays import Array, balanced_slices, offsets_of
+from termsieve.base.arrays import Array, balanced_slices, offsets_of, slices
 from termsieve.base.compiled import helper, kernel
 from termsieve.base.intrinsics import (
     LANES,
@@ -32,7 +34,9 @@ _INTERCEPT_SHARE = 0.2  # of a term's step
 _FORGETTING = 0.5  # of AdaGrad's sums at each fit, so that old weights can make room for new terms
 _PADDING_SCORE = -1e4
 _AGAINST = 0.3  # what a term that speaks against a class gains, beside one that speaks for it
-_WORK_PER_THREAD = 100_000  # entries times blocks
+_DOCUMENTS_AT_ONCE = 128
+_ENTRIES_LIKE_A_ROW = 10  # in the time that they take
+_WORK_PER_THREAD = 200_000  # entries times blocks
 
 
 class GrowingSoftmax:
@@ -64,6 +68,7 @@ class GrowingSoftmax:
         self._ends = self._starts.copy()
         self._terms = values.indices
         self._values = values.data
+        self._n_entries = 0
         self._squares = np.zeros(values.n_rows, np.float32)
 
         # One row for the intercept, and then one for each added term
@@ -74,7 +79,7 @@ class GrowingSoftmax:
         self._penalties = np.zeros(1, np.float32)
 
         self.errors = self._class_zeros(values.n_rows)  # (documents, width): probability minus truth, weighted
-        self._visit(learn=False)
+        self._measure_errors()
 
     def add(self, terms: Array, passes: int) -> None:
         """Add some candidates to the model, and fit it again."""
@@ -82,6 +87,7 @@ class GrowingSoftmax:
         by_term = self.by_term
         rows = (self._ends, self._terms, self._values, self._squares)
         _append(by_term.indptr, by_term.indices, by_term.data, terms, n_before, *rows)
+        self._n_entries += int(self.df[terms].sum())
 
         weights = self._class_zeros(n_before + len(terms))
         weights[:n_before] = self._weights
@@ -93,8 +99,8 @@ class GrowingSoftmax:
         self._penalties = np.concatenate([self._penalties, new_penalties])
 
         for _ in range(passes):
-            self._visit(learn=True)
-        self._visit(learn=False)
+            self._visit(slice(0, len(self._starts)), learn=True)
+        self._measure_errors()
 
     def gains(self, terms: Array) -> Array:
         """About how far the loss would fall if each of some candidates were added alone."""
@@ -103,8 +109,9 @@ class GrowingSoftmax:
 
         def measure(part: slice) -> None:
             columns = (by_term.indptr, by_term.indices, by_term.data)
+            scratch = np.empty(_DOCUMENTS_AT_ONCE, np.float32)
             masses = self._class_zeros(2)
-            _gains(*columns, terms[part], self._squares, self.errors, self._prior_mass, masses, gains[part])
+            _gains(*columns, terms[part], self._squares, self.errors, self._prior_mass, scratch, masses, gains[part])
 
         work = offsets_of(self.df[terms] * self._n_blocks)
         parallel_map(measure, balanced_slices(work, max(int(work[-1]) // 8, _WORK_PER_THREAD)), "Weighing terms")
@@ -119,10 +126,17 @@ class GrowingSoftmax:
         masses = targets.data * np.repeat(self._document_weights, np.diff(targets.indptr))
         return np.bincount(targets.indices, masses, targets.n_columns)
 
-    def _visit(self, learn: bool) -> None:
-        rows = (self._starts, self._ends, self._terms, self._values, self._squares)
-        truth = (self._targets.indptr, self._targets.indices, self._targets.data, self._document_weights)
-        _visit(*rows, *truth, self._weights, self._gradient_squares, self._penalties, self._step, learn, self.errors)
+    def _measure_errors(self) -> None:
+        n_rows = len(self._starts)
+        work = (self._n_entries + _ENTRIES_LIKE_A_ROW * n_rows) * self._n_blocks
+        n_parts = min(work // _WORK_PER_THREAD + 1, 8)
+        parallel_map(partial(self._visit, learn=False), slices(n_rows, n_rows // n_parts + 1), "Weighing terms")
+
+    def _visit(self, part: slice, learn: bool) -> None:
+        targets = self._targets
+        rows = (self._starts[part], self._ends[part], self._terms, self._values, self._squares[part])
+        truth = (targets.indptr[part.start :], targets.indices, targets.data, self._document_weights[part])
+        _visit(*rows, *truth, self._weights, self._gradient_squares, self._penalties, self._step, learn, self.errors[part])
 
 
 @kernel
@@ -237,6 +251,27 @@ def _visit(
             _descend(weights, term, value, step, penalties[term], errors, start)
 
 
+@helper
+def _add_masses(rows: Array, values: Array, squares: Array, errors: Array, scaled: Array, masses: Array) -> None:
+    """Add some of a term's documents to its `masses`. `scaled` is scratch, with a place for each."""
+    width = errors.shape[1]
+    zero = lanes_of(0)
+    for i in range(len(rows)):
+        scaled[i] = squares[np.uint32(rows[i])]
+    for i in range(len(rows)):
+        # What the value would be once the row was brought to unit length with this term in it
+        scaled[i] = values[i] / np.sqrt(scaled[i] + values[i] * values[i])
+    for lane in range(0, width, LANES):
+        wrong = load_lanes(masses, lane)
+        missed = load_lanes(masses, width + lane)
+        for i in range(len(rows)):
+            error = lanes_of(scaled[i]) * load_lanes(errors, np.uint32(rows[i]) * width + lane)
+            wrong = wrong + larger(error, zero)
+            missed = missed + larger(zero - error, zero)
+        store_lanes(masses, lane, wrong)
+        store_lanes(masses, width + lane, missed)
+
+
 @kernel
 def _gains(
     offsets: Array,
@@ -246,6 +281,7 @@ def _gains(
     squares: Array,
     errors: Array,
     prior_mass: np.float32,
+    scratch: Array,
     masses: Array,
     gains: Array,
 ) -> None:
@@ -257,14 +293,10 @@ def _gains(
     width = errors.shape[1]
     zero = lanes_of(0)
     for position in range(len(terms)):
-        for entry in range(np.uint64(offsets[terms[position]]), np.uint64(offsets[terms[position] + 1])):
-            row = np.uint32(documents[entry])
-            # What the value would be once the row was brought to unit length with this term in it
-            value = lanes_of(values[entry] / np.sqrt(squares[row] + values[entry] * values[entry]))
-            for lane in range(0, width, LANES):
-                error = value * load_lanes(errors, row * width + lane)
-                store_lanes(masses, lane, load_lanes(masses, lane) + larger(error, zero))
-                store_lanes(masses, width + lane, load_lanes(masses, width + lane) + larger(zero - error, zero))
+        end = offsets[terms[position] + 1]
+        for start in range(offsets[terms[position]], end, len(scratch)):
+            entries = slice(start, min(start + len(scratch), end))
+            _add_masses(documents[entries], values[entries], squares, errors, scratch, masses)
 
         gain = zero
         for lane in range(0, width, LANES):
