@@ -75,7 +75,7 @@ def test_the_fit_is_scikit_learns_and_the_gains_are_the_formula(n_classes):
     X, y = planted(n_classes)
     truth = np.eye(n_classes)[y]
     added = np.arange(0, n_classes + 20, 2)
-    model = GrowingSoftmax(as_csr(X), as_csr(truth), np.ones(len(y)))
+    model = GrowingSoftmax(as_csr(X), as_csr(truth), np.ones(len(y)), most_terms=X.shape[1])
     model.add(added, passes=300)
 
     spread = np.sqrt(n_classes / 2)

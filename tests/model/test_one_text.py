@@ -68,3 +68,9 @@ def test_answers_are_the_callers_own_and_threads_do_not_mix_them(tickets):
     assert np.array_equal(np.vstack(probabilities), model.predict_proba(texts))
     labels[0][0] = "x"
     assert "x" not in model.classes_
+
+
+def test_a_capital_is_lowered_before_it_can_take_a_mark_alone_as_in_a_batch():
+    texts = ["I\u0316\u0307 x", "I\u0316\u0307 y", "b z", "b w"] * 5
+    vectorizer = ts.TermVectorizer(k="all", candidates="wide", weighting="count").fit(texts)
+    assert np.array_equal(vectorizer.transform(texts[:1]).toarray(), vectorizer.transform(texts)[:1].toarray())

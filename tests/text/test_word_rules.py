@@ -1,7 +1,6 @@
 """What the word rules promise, language by language. The files in inputs/ are model-written."""
 
 import csv
-import pickle
 import re
 import subprocess
 import sys
@@ -159,14 +158,6 @@ def test_spellings_do_not_depend_on_batches():
 def test_character_ngrams_are_longer_than_one_by_default(analyzer):
     assert TextOptions(analyzer=analyzer).ngram_range == (1, 5)
     assert TextOptions(analyzer=analyzer, ngram_range=(1, 1)).ngram_range == (1, 1)
-
-
-def test_options_pickled_without_a_version_have_the_first_rules():
-    options = TextOptions()
-    del vars(options)["word_rules"]
-    restored = pickle.loads(pickle.dumps(options))
-    assert Analyzer(restored).tokens(["l'eau ещё Acme™ 😀"]) == [["l'eau", "ещё", "acmetm"]]
-    assert pickle.loads(pickle.dumps(TextOptions())) == TextOptions()
 
 
 def test_counts_under_different_rules_do_not_add():

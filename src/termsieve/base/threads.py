@@ -120,10 +120,10 @@ def parallel_map(
     return [results[position] for position in range(len(items))]
 
 
-def side_by_side(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
-    """The results of two jobs that each need only one thread."""
+def side_by_side(first: Callable[[], Item], second: Callable[[], Result], together: bool = True) -> tuple[Item, Result]:
+    """The results of two jobs that each need only one thread. Unless they go `together`, one follows the other."""
     jobs: list[Callable[[], object]] = [first, second]
-    results = parallel_map(lambda job: job(), jobs)
+    results = parallel_map(lambda job: job(), jobs, together=together)
     return cast(Item, results[0]), cast(Result, results[1])
 
 

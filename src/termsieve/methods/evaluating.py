@@ -10,8 +10,8 @@ from termsieve.base.threads import parallel_map, using_threads
 from termsieve.methods.registry import Method
 from termsieve.methods.training import Training
 from termsieve.tables.blocks import LabelBlocks, TermBlocks, distinct_terms
+from termsieve.tables.cells import CLASS, DOCS
 from termsieve.tables.contingency import CLASS_AXIS, Contingency
-from termsieve.tables.table import CLASS, DOCS
 
 _SUPPORT = 2  # documents of a label that must hold a term before it speaks for that label
 _LABEL_ONLY = "label"  # a way to combine: of a label and the rest, take the label's score

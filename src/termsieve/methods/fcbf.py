@@ -19,7 +19,8 @@ from termsieve.methods.redundancy import (
 )
 from termsieve.methods.scoring import column_scores
 from termsieve.methods.training import Displaced, Ranking, Training
-from termsieve.tables.table import COUNT, Table
+from termsieve.tables.cells import COUNT
+from termsieve.tables.table import Table
 
 IFSC_PAPER = "doi:10.3233/JIFS-191066"
 _SMOOTHING = 0.001  # added to every count in IFSC-FCBF's entropies

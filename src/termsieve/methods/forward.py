@@ -29,7 +29,7 @@ def pick_forward(values: Csr, labels: Labels, priors: Array, k: int) -> tuple[Ar
     gain is multiplied by its entry in `priors`.
     """
     targets = _targets(labels)
-    model = GrowingSoftmax(values, targets, _balancing_weights(targets, labels.document_weights))
+    model = GrowingSoftmax(values, targets, _balancing_weights(targets, labels.document_weights), most_terms=k)
     passes = 2 if values.n_rows < _FEW_DOCUMENTS else 1
 
     gains = np.zeros(values.n_columns)  # as last measured

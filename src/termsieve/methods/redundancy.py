@@ -17,8 +17,9 @@ from termsieve.base.compiled import helper, kernel
 from termsieve.base.intrinsics import count_bits
 from termsieve.base.sparse import Csr
 from termsieve.methods.registry import method
+from termsieve.tables.cells import CLASS, DOCS
 from termsieve.tables.labels import Labels
-from termsieve.tables.table import CLASS, DOCS, Table
+from termsieve.tables.table import Table
 
 # The rules are numbers, so that one compiled kernel serves them all.
 MRMR, CMIM, JMI = range(3)  # of `pick_greedily`

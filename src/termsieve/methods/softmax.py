@@ -50,9 +50,11 @@ class GrowingSoftmax:
     targets : Csr of shape (documents, classes)
         Each document's classes, with shares that add up to 1.
     document_weights : array of shape (documents,)
+    most_terms : int
+        How many may be added.
     """
 
-    def __init__(self, values: Csr, targets: Csr, document_weights: Array) -> None:
+    def __init__(self, values: Csr, targets: Csr, document_weights: Array, most_terms: int) -> None:
         self.by_term = values.transposed()
         self.df = np.diff(self.by_term.indptr)
         self._targets = targets
@@ -71,32 +73,30 @@ class GrowingSoftmax:
         self._n_entries = 0
         self._squares = np.zeros(values.n_rows, np.float32)
 
-        # One row for the intercept, and then one for each added term
-        self._weights = self._class_zeros(1)
+        # One row for the intercept, and then one for each term that may be added
+        self._n_added = 0
+        self._weights = self._class_zeros(most_terms + 1)
         self._weights[0] = _PADDING_SCORE
         self._weights[0, : targets.n_columns] = np.log(self._class_masses() + 1e-6)
-        self._gradient_squares = np.ones(1, np.float32)
-        self._penalties = np.zeros(1, np.float32)
+        self._gradient_squares = np.ones(most_terms + 1, np.float32)
+        self._penalties = np.zeros(most_terms + 1, np.float32)
 
         self.errors = self._class_zeros(values.n_rows)  # (documents, width): probability minus truth, weighted
         self._measure_errors()
 
     def add(self, terms: Array, passes: int) -> None:
         """Add some candidates to the model, and fit it again."""
-        n_before = len(self._weights)
+        n_before = self._n_added + 1
+        self._n_added += len(terms)
+        assert self._n_added < len(self._weights)
         by_term = self.by_term
         rows = (self._ends, self._terms, self._values, self._squares)
         _append(by_term.indptr, by_term.indices, by_term.data, terms, n_before, *rows)
         self._n_entries += int(self.df[terms].sum())
 
-        weights = self._class_zeros(n_before + len(terms))
-        weights[:n_before] = self._weights
-        self._weights = weights
-        new_squares = np.ones(len(terms), np.float32)
-        self._gradient_squares = np.concatenate([self._gradient_squares * np.float32(_FORGETTING), new_squares])
+        self._gradient_squares[:n_before] *= np.float32(_FORGETTING)
         # A term's penalty is paid in equal parts by its documents.
-        new_penalties = (1 / (self._cost * self.df[terms])).astype(np.float32)
-        self._penalties = np.concatenate([self._penalties, new_penalties])
+        self._penalties[n_before : self._n_added + 1] = 1 / (self._cost * self.df[terms])
 
         for _ in range(passes):
             self._visit(slice(0, len(self._starts)), learn=True)
@@ -136,7 +136,9 @@ class GrowingSoftmax:
         targets = self._targets
         rows = (self._starts[part], self._ends[part], self._terms, self._values, self._squares[part])
         truth = (targets.indptr[part.start :], targets.indices, targets.data, self._document_weights[part])
-        _visit(*rows, *truth, self._weights, self._gradient_squares, self._penalties, self._step, learn, self.errors[part])
+        _visit(
+            *rows, *truth, self._weights, self._gradient_squares, self._penalties, self._step, learn, self.errors[part]
+        )
 
 
 @kernel

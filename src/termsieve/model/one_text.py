@@ -14,8 +14,9 @@ from termsieve.base.limits import MAX_TOKEN_BYTES
 from termsieve.learning.linear import Scorer, find_best, score_rows
 from termsieve.learning.weighting import tfidf_settings, weigh_rows
 from termsieve.model.encoder import Encoder
+from termsieve.text.elisions import elision_keys
 from termsieve.text.known_terms import TermTables, TokenRoom, count_tokens
-from termsieve.text.scan import NO_TABLE, SPARE_KINDS, SPARE_SPANS, elision_keys, find_pieces, longest_span
+from termsieve.text.scan import NO_TABLE, SPARE_KINDS, SPARE_SPANS, find_pieces, longest_span
 
 _MOST_CHARACTERS = 30_000
 _NOT_SCORED = -1

@@ -15,8 +15,9 @@ from termsieve.phrases.options import ListOptions
 from termsieve.phrases.significance import FalseDiscoveries, fisher_p_values, log_likelihood
 from termsieve.phrases.terms import Terms, labels_of, tabulate
 from termsieve.phrases.wording import Wording, Words
+from termsieve.tables.cells import CLASS, DOCS
 from termsieve.tables.labels import Labels
-from termsieve.tables.table import CLASS, DOCS, Table
+from termsieve.tables.table import Table
 from termsieve.text.options import TextOptions
 
 _TINY = 100  # with fewer documents little is repeated, so one document is enough for a weak term

@@ -11,7 +11,8 @@ import Stemmer
 from termsieve.base.arrays import Array, ratio, run_numbers
 from termsieve.phrases.empty_words import LANGUAGES, empty_words, negations
 from termsieve.phrases.families import Families, without_particle
-from termsieve.tables.table import CLASS, DOCS, Table
+from termsieve.tables.cells import CLASS, DOCS
+from termsieve.tables.table import Table
 from termsieve.text.characters import UNSPACED, character_flags
 from termsieve.text.rules import EMOJI, LATEST_RULES, WORD_RULES
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from termsieve.base.arrays import Array, run_numbers, slices
 from termsieve.base.compiled import kernel
+from termsieve.tables.cells import CLASS, COUNT, DOCS, SQUARES, WEIGHT
 from termsieve.tables.contingency import Contingency, Stored
-from termsieve.tables.table import CLASS, COUNT, DOCS, SQUARES, WEIGHT, Table
+from termsieve.tables.table import Table
 from termsieve.text.index import Index
 from termsieve.text.strings import PADDING, Spans
 

@@ -1,8 +1,8 @@
 """Texts in; a vocabulary and sparse counts out. Start at `analyzer`, which calls the rest in this order:
 
 - `documents` checks the texts and cuts them into chunks, and `cleanup` removes markup.
-- `scan` finds *pieces* in the raw bytes. `sequences` numbers them with an `index`, so that every later step works
-  once for each distinct string.
+- `scan` finds *pieces* in the raw bytes, by their `byte_kinds` and `elisions`. `sequences` numbers them with an
+  `index`, so that every later step works once for each distinct string.
 - `pieces` turns the rough ones into words, by the word `rules` and their table in `folding`; `segment` cuts the
   scripts that have no spaces.
 - Stop words go, the rest are stemmed, and the *terms* are counted: words, `word_ngrams` as numbers, or any `ngrams`

@@ -190,6 +190,8 @@ class Analyzer:
         if n_characters > _FEW_CHARACTERS:
             return None
         rules = options.rules
+        if options.lowercase:  # ASCII first, as in a batch: a capital I may take a dot that a small one does not
+            texts = [text.encode(errors="replace").lower().decode() for text in texts]
         normal = [rules.separate(rules.normalize(text, options.lowercase)) for text in texts]
         return scan(pack(normal), rules, lowercase=False, exact=True, wide=True)
 

@@ -20,7 +20,7 @@ from termsieve.text.rules import (
 )
 from termsieve.text.wide_rules import HANGUL_SYLLABLES, PUNCTUATION, UNSPACED_SCRIPTS
 
-# The flags. The kernels of `scan` are cached with these values, so change that file whenever one changes.
+# The flags. Kernels are cached with these values, so change `byte_kinds` too whenever one changes.
 LETTER = 1  # a letter, a digit or an underscore
 MARK = 2  # continues a word but cannot start one
 UNSTABLE = 4  # normalising may change it, in a way that matters to a word

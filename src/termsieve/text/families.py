@@ -7,8 +7,8 @@ import numpy as np
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import helper, kernel
 from termsieve.base.intrinsics import load8, lowest_bit, store8
+from termsieve.text.byte_kinds import decode_character
 from termsieve.text.rules import EMOJI
-from termsieve.text.scan import decode_character
 from termsieve.text.strings import PADDING, Spans
 from termsieve.text.wide_rules import (
     ENDING,

@@ -13,8 +13,8 @@ import numpy as np
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import kernel
 from termsieve.base.limits import MAX_TOKEN_BYTES
+from termsieve.text.byte_kinds import decode_character
 from termsieve.text.rules import WordRules, ranges
-from termsieve.text.scan import decode_character
 from termsieve.text.strings import Strings, copy_string
 
 _N_POINTS = 0x10000  # of up to three bytes in UTF-8

@@ -101,9 +101,6 @@ class TextOptions:
                     f"={getattr(self, name)!r}. Leave {name} out, or set candidates='words'."
                 )
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update({"word_rules": 1, "candidates": "words"} | state)  # release 0.1.0 pickled neither
-
     @classmethod
     def of(cls, owner: object, word_rules: int = LATEST_RULES, candidates: str = "words") -> "TextOptions":
         """The options that an estimator holds as attributes."""

@@ -10,9 +10,9 @@ import numpy as np
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import helper, kernel
 from termsieve.base.intrinsics import load8
+from termsieve.text.byte_kinds import decode_character
 from termsieve.text.characters import HAN, JAPANESE, KANA, MARK, UNSPACED, character_flags
 from termsieve.text.rules import WordRules
-from termsieve.text.scan import decode_character
 from termsieve.text.strings import Spans, Strings
 
 # What cuts a run.

@@ -49,8 +49,12 @@ def count_wide(words: Sequences, whole_corpus: bool) -> tuple[Strings, Csr]:
     If these are the `whole_corpus`, it leaves out most of the terms that `FamilyTree.useful` would never keep.
     """
     tokens = words.vocabulary
-    check_vocabulary_fits(_BYTES_FOR_EACH_TOKEN * sum(len(chunk.ids) for chunk in words.chunks))
-    own, joins = side_by_side(partial(_own_terms, tokens, whole_corpus), partial(_joins, words, whole_corpus))
+    n_places = sum(len(chunk.ids) for chunk in words.chunks)
+    check_vocabulary_fits(_BYTES_FOR_EACH_TOKEN * n_places)
+    is_worth_threads = n_places > _TOKENS_AT_ONCE
+    own, joins = side_by_side(
+        partial(_own_terms, tokens, whole_corpus), partial(_joins, words, whole_corpus), is_worth_threads
+    )
 
     terms = Strings.concat([own.terms, *joins.by_level])
     order = terms.order()
@@ -63,7 +67,7 @@ def count_wide(words: Sequences, whole_corpus: bool) -> tuple[Strings, Csr]:
         _fill_cards(own.positions, own.offsets, own_columns, cards)
         return cards
 
-    vocabulary, cards = side_by_side(partial(terms.take, order), make_cards)
+    vocabulary, cards = side_by_side(partial(terms.take, order), make_cards, is_worth_threads)
     matrix = _count(joins.chain, cards, joins.places, join_columns, len(terms))
     return_freed_memory(len(terms))
     return vocabulary, matrix
