@@ -56,10 +56,10 @@ def corpus(name, split=None):
 def seconds(job, budget=2.0, enough=30.0):
     """The best time of as many runs as fit in the budget.
 
-    The first run may compile or load, so it is the only one only if it takes more than `enough` seconds.
+    The first run may compile or load, so it is outside the budget. If it takes over `enough` seconds, it stands alone.
     """
     times = []
-    while len(times) < 2 or (sum(times) < budget and len(times) < 2000):
+    while len(times) < 2 or (sum(times[1:]) < budget and len(times) < 2000):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

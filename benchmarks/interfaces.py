@@ -24,6 +24,7 @@ from sklearn.svm import LinearSVC
 import termsieve as ts
 
 _BUDGET = 0.2  # seconds, for each side of a row
+_CLASSIFIERS_METHODS = ("chi2", "sieve")  # the peer's, and the default; with either, only ours calibrates
 _NEWS = "5 MB of newsgroups"
 _PIPELINE = f"{peers.SELECT} + TF-IDF"
 
@@ -69,10 +70,13 @@ def corpus_rows(name, texts, labels, options):
     theirs = SelectKBest(chi2, k=100).fit_transform
     yield race(f"{name}: `TermSelector`, `chi2`", "`SelectKBest(chi2)`", ours, theirs, matrix, labels)
 
-    ours = ts.TermClassifier(k=500)
     theirs = peers.classifier(500, **options)
     peer = f"{segmenter}{_PIPELINE} + `LinearSVC`"
-    yield race(f"{name}: `TermClassifier(k=500).fit`", peer, ours.fit, theirs.fit, texts, labels)
+    their_time = peer_seconds(partial(theirs.fit, texts, labels), _BUDGET)
+    for method in _CLASSIFIERS_METHODS:
+        ours = ts.TermClassifier(method, 500)
+        our_time = seconds(partial(ours.fit, texts, labels), _BUDGET)
+        yield Row(f"{name}: `TermClassifier(k=500).fit`, `{method}`", peer, our_time, their_time)
     yield race(f"{name}: `TermClassifier(k=500).predict`", peer, ours.predict, theirs.predict, texts)
 
 
@@ -191,9 +195,11 @@ def other_classifier_rows():
             if has_label_sets:
                 final = OneVsRestClassifier(final)
                 peer += " for each label"
-            ours = ts.TermClassifier(k=1000, classifier=kind)
-            job = f"{name}: `TermClassifier(k=1000).fit`, `{kind}`"
-            yield race(job, peer, ours.fit, peers.classifier(1000, final).fit, *data)
+            their_time = peer_seconds(partial(peers.classifier(1000, final).fit, *data), _BUDGET)
+            for method in _CLASSIFIERS_METHODS:
+                ours = ts.TermClassifier(method, 1000, classifier=kind)
+                our_time = seconds(partial(ours.fit, *data), _BUDGET)
+                yield Row(f"{name}: `TermClassifier(k=1000).fit`, `{method}`, `{kind}`", peer, our_time, their_time)
 
 
 def rows():

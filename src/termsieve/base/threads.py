@@ -148,7 +148,7 @@ def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
 def two_at_a_time(function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
     """`map`, with two calls under way that have half of the threads each. One fills the gaps that the other leaves.
 
-    Close it if it is not used up, or the garbage collector may do so on one of its own threads.
+    No item may be None. Close it if it is not used up, or the garbage collector may do so on a thread of its pool.
     """
     n_threads = thread_count()
     if n_threads == 1:
@@ -165,9 +165,15 @@ def two_at_a_time(function: Callable[[Item], Result], items: Iterable[Item]) -> 
             message.say()
         return result
 
+    iterator = iter(items)
+
+    def fetch() -> Item | None:
+        with using_threads(1):  # the calls run meanwhile, so reading further ahead would only take memory
+            return next(iterator, None)
+
     calls: deque[Future[tuple[Result, list[Message]]]] = deque()
     with ThreadPoolExecutor(2) as pool:
-        for item in items:
+        for item in iter(fetch, None):
             own_threads = n_threads // 2 if calls else n_threads  # the first item may be the only one
             calls.append(pool.submit(run, item, own_threads))
             if len(calls) == 2:

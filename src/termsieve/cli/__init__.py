@@ -1,10 +1,12 @@
 """Arguments in, one library call, a report out. Commands import the library only when they run."""
 
+import ctypes
 import gc
 import os
 import re
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
@@ -12,6 +14,8 @@ from termsieve.base.messages import InputError
 from termsieve.cli import auditing, comparing, exporting, keywords, models, reproducing, selecting  # noqa: F401 (they register their commands)
 from termsieve.cli.console import say, showing_messages
 from termsieve.cli.options import app
+
+_M_ARENA_MAX = -8  # as in malloc.h
 
 
 def launch() -> None:
@@ -21,11 +25,19 @@ def launch() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside ours
     # polars would hold on to what it has freed just when a large corpus's last tables are added.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+    _limit_heaps()
     _exit_cleanly_on_signals()
     try:
         main()
     finally:
         gc.freeze()
+
+
+def _limit_heaps() -> None:
+    """glibc would give every thread a heap, each of which keeps what it has freed. One for each core is enough."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, os.cpu_count() or 1)
 
 
 def _exit_cleanly_on_signals() -> None:
