@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 import reference
@@ -38,3 +40,15 @@ def test_the_relevance_popularity_rule():
     selector = ts.TermSelector("rp", "auto-rp").fit(X, y)
     assert selector.curve_["k"].to_list() == list(range(5, 50, 5))
     assert selector.k_ == selector.curve_["k"][selector.curve_["score"].arg_max()]
+
+
+def test_a_users_formula_is_called_on_one_thread_alone(tickets, monkeypatch):
+    monkeypatch.setattr("termsieve.fitting.validation._WORTH_THREADS", 0)
+    threads = set()
+
+    def true_positive_rate(table):
+        threads.add(threading.get_ident())
+        return table.tpr
+
+    ts.TermVectorizer(true_positive_rate, k="auto", n_jobs=2).fit(*tickets)
+    assert threads == {threading.get_ident()}

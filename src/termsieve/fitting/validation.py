@@ -112,7 +112,9 @@ class CrossValidation:
             return [step(fold, selected)]
 
         n_entries = len(self.matrix.data)
-        together = n_entries >= _WORTH_THREADS and n_entries * min(thread_count(), len(splits)) < _MOST_IN_FOLDS_AT_ONCE
+        fit_in_memory = n_entries * min(thread_count(), len(splits)) < _MOST_IN_FOLDS_AT_ONCE
+        # A user's function need not be thread-safe.
+        together = n_entries >= _WORTH_THREADS and fit_in_memory and method.is_built_in
         return [result for results in parallel_map(run, splits, "Cross-validating", together) for result in results]
 
     def fit(self, fold: Fold) -> tuple[Fold, Linear]:

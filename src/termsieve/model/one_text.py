@@ -84,6 +84,7 @@ class OneTextScorer:
             commonest_class=commonest_class,
         )
         self._known = encoder.known_wide_terms.tables
+        self._score_text = with_fixed_types(_score_text)
         self._n_terms = len(encoder.terms)
         self._spare_rooms: list[tuple[TokenRoom, _Room]] = []
 
@@ -99,14 +100,14 @@ class OneTextScorer:
     def best_class(self, text: str) -> int | None:
         """The number of the likeliest class. None if the text has a word over the limit, which takes a warning."""
         rooms = self._borrow_rooms()
-        best = _score_text(text.encode(), self._settings, self._known, *rooms)
+        best = self._score_text(text.encode(), self._settings, self._known, *rooms)
         self._spare_rooms.append(rooms)
         return None if best == _NOT_SCORED else best
 
     def scores(self, text: str) -> tuple[Array, Array] | None:
         """The scores, of shape (1, at least the classes), and whether the text has a term, of shape (1,). Or None."""
         token_room, room = self._borrow_rooms()
-        best = _score_text(text.encode(), self._settings, self._known, token_room, room)
+        best = self._score_text(text.encode(), self._settings, self._known, token_room, room)
         scored = (room.scores.copy(), token_room.indptr[1:] > 0)
         self._spare_rooms.append((token_room, room))
         return None if best == _NOT_SCORED else scored
@@ -133,7 +134,6 @@ class OneTextScorer:
         )
 
 
-@with_fixed_types
 @kernel
 def _score_text(text: bytes, fixed: _Settings, known: TermTables, counted: TokenRoom, room: _Room) -> int:
     """Fill `room.scores`, and return the likeliest class, or `_NOT_SCORED`."""

@@ -6,7 +6,6 @@ Throughout, `offsets` has the shape (documents + 1,): document i has the items f
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -117,18 +116,18 @@ class Sequences:
         n_words = len(self.vocabulary)
         n_groups = len(self.group_offsets) - 1
 
-        def of_thread(thread: int) -> Array:
-            """How often each code occurs. The negative ones, which are `REMOVED` and the groups, count from the end."""
-            codes = self.codes[thread]
-            tallies = counters(len(codes), np.int64)
+        def tallies_of(thread: int) -> Array:
+            tallies = counters(len(self.codes[thread]), np.int64)
             for chunk in self.chunks:
                 if chunk.thread == thread:
                     _tally(chunk.ids, tallies)
-            by_code = counters(n_words + n_groups + 1, np.int64)
-            np.add.at(by_code, codes, tallies)
-            return by_code
+            return tallies
 
-        by_code = reduce(np.add, parallel_map(of_thread, range(len(self.codes)), "Counting"))
+        # The negative codes, which are `REMOVED` and the groups, count from the end.
+        by_code = counters(n_words + n_groups + 1, np.int64)
+        by_thread = parallel_map(tallies_of, range(len(self.codes)), "Counting")
+        for codes, tallies in zip(self.codes, by_thread, strict=True):
+            np.add.at(by_code, codes, tallies)
         of_groups = by_code[group_code(np.arange(n_groups))]
         np.add.at(by_code, self.groups, np.repeat(of_groups, np.diff(self.group_offsets)))
         return by_code[:n_words]
