@@ -16,7 +16,7 @@ from termsieve.base.arrays import Array, slices
 from termsieve.base.messages import InputError
 
 _WORTH_CHECKING = 1 << 25  # bytes
-_WORTH_RELEASING = 500_000  # terms
+_WORTH_RELEASING = 250_000  # terms
 _HUGE_PAGE = 1 << 21  # bytes
 _HEADROOM = 2  # the steps after counting need about as much again
 _OWN_CGROUPS = Path("/proc/self/cgroup")
