@@ -96,7 +96,8 @@ def select_rows(folder, kind):
     hashing = scaled(f"pandas + `HashingVectorizer` on every core{version}", _HASHING_SCRIPT, peer_python())
     duckdb = scaled("DuckDB, counting and chi-squared in SQL", _DUCKDB_SCRIPT)
 
-    run_program("-m", "termsieve", "select", "-m", "efs", small)  # compiles, if it must
+    # The first run may compile, and may read from the disk, where the peers find their small file in memory.
+    run_program("-m", "termsieve", "select", "-m", "efs", large)
     ours = run_program("-m", "termsieve", "select", "-m", "efs", large)
     job = f"`select -m efs` on {described(large)}"
     yield against_fastest(job, ours.seconds, usual | hashing | duckdb, "2×")
