@@ -23,8 +23,10 @@ def launch() -> None:
     # Most of a short run is imports, whose objects the collector would keep scanning, and scan once more at exit.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside ours
-    # polars would hold on to what it has freed just when a large corpus's last tables are added.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+    # polars would hold on to what it has freed just when a large corpus's last tables are added. A parent process that
+    # uses polars hands down its settings, and the last one counts.
+    settings = [os.environ.get("_RJEM_MALLOC_CONF"), "dirty_decay_ms:200,muzzy_decay_ms:0"]
+    os.environ["_RJEM_MALLOC_CONF"] = ",".join(filter(None, settings))
     _limit_heaps()
     _exit_cleanly_on_signals()
     try:
