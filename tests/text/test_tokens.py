@@ -113,5 +113,5 @@ def test_segmented_words_keep_their_bytes_beside_marks_and_rare_characters():
     random = np.random.default_rng(0)
     texts = ["".join(row) for row in random.choice(alphabet, (300, 12))]
     texts += ["".join(row) for row in random.choice([*alphabet[:8], *alphabet[-5:]], (300, 12))]
-    texts.append("龘" * 300)
+    texts.append("鬱" * 300)  # one word to rjieba, whose length does not fit in a byte
     assert Analyzer(TextOptions()).tokens(texts) == list(map(reference.words, texts))
