@@ -21,6 +21,7 @@ from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
+EACH_BYTE = np.uint64(0x0101010101010101)  # times a byte, it gives a word with that byte eight times
 _FLOAT_BYTES = 4
 _BLOCK_BYTES = 64  # as many as a word has bits
 

@@ -168,9 +168,8 @@ def _descend(
                 store_lanes(duals, row * LANES, new)
                 to_next_row = np.uint64(indptr[order[min(i + 1, n_rows - 1)]] - indptr[row])
                 for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-                    if (
-                        len(width) == LANES
-                    ):  # such weights are seldom in the cache, so those of the next row are fetched
+                    # Whole lanes of weights are seldom in the cache, so those of the next row are fetched.
+                    if len(width) == LANES:
                         prefetch(weights, np.uint32(indices[min(at + to_next_row, last_entry)]) * LANES)
                     place = np.uint32(indices[at]) * len(width)
                     store_first(weights, place, width, load_first(weights, place, width) + lanes_of(data[at]) * step)

@@ -4,6 +4,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array, offsets_of, run_numbers
 from termsieve.base.compiled import helper, kernel
+from termsieve.base.intrinsics import EACH_BYTE
 from termsieve.base.messages import progress
 from termsieve.base.sparse import Csr
 from termsieve.learning.splits import fingerprints
@@ -18,7 +19,6 @@ _MOST_OVERLAP = 0.5  # of the documents of the rarer of two terms in one batch
 _STALE_AFTER = 2  # many gains are measured again once the model has grown this many times
 _MANY_GAINS = 1_500
 _FEW_DOCUMENTS = 5_000  # below this, a fit takes two passes
-_EACH_BYTE = np.uint64(0x0101010101010101)
 _MOST_IN_A_BYTE = 255
 
 
@@ -110,7 +110,7 @@ def _count_each_bit(words: Array, chosen: Array, scratch: Array, counts: Array) 
         for shift in range(8):
             sums = np.uint64(0)
             for i in range(len(some)):
-                sums += scratch[i] >> np.uint64(shift) & _EACH_BYTE
+                sums += scratch[i] >> np.uint64(shift) & EACH_BYTE
             for byte in range(8):
                 counts[8 * byte + shift] += np.uint8(sums >> np.uint64(8 * byte))
 

@@ -136,13 +136,13 @@ def merge_cells(
             from_left = np.uint64(left <= right)
             from_right = np.uint64(right <= left)
             cells[size, CLASS] = min(left, right)
-            cells[size, DOCS] = from_left * np.uint64(left_cells[i, DOCS]) + from_right * np.uint64(
-                right_cells[j, DOCS]
-            )
+            left_docs = from_left * np.uint64(left_cells[i, DOCS])
+            right_docs = from_right * np.uint64(right_cells[j, DOCS])
+            cells[size, DOCS] = left_docs + right_docs
             for field in range(sums.shape[1]):
-                sums[size, field] = (left_sums[i, field] if from_left else 0) + (
-                    right_sums[j, field] if from_right else 0
-                )
+                left_sum = left_sums[i, field] if from_left else 0
+                right_sum = right_sums[j, field] if from_right else 0
+                sums[size, field] = left_sum + right_sum
             i += from_left
             j += from_right
             size += np.uint64(1)

@@ -110,7 +110,6 @@ def _starts_token(data: Array, at: int, flags: int, exact: bool) -> bool:
 def classify_others(data: Array, size: int, table: Array, exact: bool, wide: bool, kinds: Array) -> int:
     """Fill `kinds` for the characters beyond ASCII, and return the union of their flags."""
     seen = 0
-    kind_before = end_before = 0
     at = next_beyond_ascii(data, 0, size)
     while at < size:
         point, length = decode_character(data, at)
@@ -118,7 +117,7 @@ def classify_others(data: Array, size: int, table: Array, exact: bool, wide: boo
         seen |= flags
         kind = SPACED_KIND if flags else 0
         if exact:
-            kind = _exact_kind(flags, kind_before if at == end_before else kinds[max(at - 1, 0)])
+            kind = _exact_kind(flags, kinds[at - 1] if at else 0)
         if flags & PUNCTUATION_MARK:
             kind = PUNCTUATION_KIND
         kinds[np.uint64(at)] = kind
@@ -130,8 +129,6 @@ def classify_others(data: Array, size: int, table: Array, exact: bool, wide: boo
             if not exact and 60 <= data[at - 1] <= 62 and flags & UNSTABLE and kind == SPACED_KIND:
                 kinds[at - 1] = SPACED_KIND  # U+0338 makes another sign of <, = or >
         at += length
-        kind_before = kind
-        end_before = at
         if data[np.uint64(at)] < 128:
             # Normalising may turn a quotation mark between two Hebrew letters into part of the word.
             if data[np.uint64(at)] == QUOTE and not exact and kind == SPACED_KIND and data[at + 1] > 127:

@@ -6,15 +6,13 @@ import numpy as np
 
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import helper
-from termsieve.base.intrinsics import bits_of_bytes, load8, lowest_bit, swap_bytes
+from termsieve.base.intrinsics import EACH_BYTE, bits_of_bytes, load8, lowest_bit, swap_bytes
 from termsieve.text.byte_kinds import (
     APOSTROPHE_KIND,
     LOWER_CASE_BIT,
     SPACED_KIND,
 )
 from termsieve.text.rules import WordRules
-
-_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 @cache
@@ -28,7 +26,7 @@ def elision_keys(rules: WordRules) -> tuple[Array, Array]:
 @helper
 def _key(data: Array, start: int, end: int) -> np.uint64:
     """Up to eight bytes as one number, with ASCII letters in lower case."""
-    eight = swap_bytes(load8(data, start) | _EACH_BYTE * np.uint64(LOWER_CASE_BIT))
+    eight = swap_bytes(load8(data, start) | EACH_BYTE * np.uint64(LOWER_CASE_BIT))
     return eight >> np.uint64(64 - 8 * (end - start)) if end > start else np.uint64(0)
 
 
@@ -38,7 +36,7 @@ def _word_start(kinds: Array, end: int) -> int:
     back = min(end, 8)
     if not back:
         return 0
-    others = swap_bytes(load8(kinds, end - back) ^ _EACH_BYTE * np.uint64(SPACED_KIND)) >> np.uint64(64 - 8 * back)
+    others = swap_bytes(load8(kinds, end - back) ^ EACH_BYTE * np.uint64(SPACED_KIND)) >> np.uint64(64 - 8 * back)
     return end - min(lowest_bit(others) >> 3, back)
 
 

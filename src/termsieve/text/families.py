@@ -6,10 +6,10 @@ import numpy as np
 
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import helper, kernel
-from termsieve.base.intrinsics import load8, lowest_bit, store8
+from termsieve.base.intrinsics import EACH_BYTE, load8, lowest_bit
 from termsieve.text.byte_kinds import decode_character
 from termsieve.text.rules import EMOJI
-from termsieve.text.strings import PADDING, Spans
+from termsieve.text.strings import PADDING, Spans, copy_string
 from termsieve.text.wide_rules import (
     ENDING,
     FAMILY_SIGN,
@@ -34,7 +34,6 @@ GAP = 3  # the empty string, which the scanner puts where a run may have ended
 MOST_OWN_TERMS = 1 + LONGEST_PREFIX + LONGEST_ENDING
 _SIGN = ord(FAMILY_SIGN)
 _SPACE = ord(" ")
-_EACH_BYTE = np.uint64(0x0101010101010101)
 _FIRST_HANGUL, _LAST_HANGUL = HANGUL_SYLLABLES[0]
 _KEYCAP = int.from_bytes("\u20e3".encode(), "little")
 
@@ -118,15 +117,6 @@ def _shortest_family(data: Array, outermost: int) -> int:
     return 1 if _FIRST_HANGUL <= _code_point(data, outermost) <= _LAST_HANGUL else SHORTEST_FAMILY
 
 
-@helper
-def _append(data: Array, start: int, end: int, text: Array, size: int) -> int:
-    """Copy `data[start:end]` to `text[size:]`, and return the new size."""
-    store8(text, size, load8(data, start))
-    for step in range(8, end - start, 8):
-        store8(text, size + step, load8(data, start + step))
-    return size + end - start
-
-
 @kernel
 def _write_own_terms(
     data: Array, starts: Array, ends: Array, table: Array, roles: Array, text: Array, bounds: Array, offsets: Array
@@ -143,7 +133,7 @@ def _write_own_terms(
         end = ends[token]
         offsets[token] = count
         roles[token] = role_of(data, start, end, table)
-        size = _append(data, start, end, text, size)
+        size = copy_string(data, start, end - start, text, size) - 1  # without the NUL
         count += 1
         bounds[count] = size
         if roles[token] != HAS_FAMILIES:
@@ -156,7 +146,7 @@ def _write_own_terms(
             while cut < end and not _starts_character(data, cut):
                 cut += 1
             if n_characters >= shortest:
-                size = _append(data, start, cut, text, size) + 1
+                size = copy_string(data, start, cut - start, text, size)
                 text[size - 1] = _SIGN
                 count += 1
                 bounds[count] = size
@@ -172,7 +162,7 @@ def _write_own_terms(
                 shortest = _shortest_family(data, cut)
             if n_characters >= shortest:
                 text[size] = _SIGN
-                size = _append(data, cut, end, text, size + 1)
+                size = copy_string(data, cut, end - cut, text, size + 1) - 1
                 count += 1
                 bounds[count] = size
             if cut == start:
@@ -192,8 +182,8 @@ def _find_roles(data: Array, starts: Array, ends: Array, table: Array, roles: Ar
 def _has_space(data: Array, start: int, end: int) -> bool:
     """It reads eight bytes at a time."""
     for at in range(start, end, 8):
-        others = load8(data, at) ^ (_EACH_BYTE * np.uint64(_SPACE))
-        zero_bytes = (others - _EACH_BYTE) & ~others & (_EACH_BYTE << np.uint64(7))  # the lowest is always right
+        others = load8(data, at) ^ (EACH_BYTE * np.uint64(_SPACE))
+        zero_bytes = (others - EACH_BYTE) & ~others & (EACH_BYTE << np.uint64(7))  # the lowest is always right
         if zero_bytes:
             return at + (lowest_bit(zero_bytes) >> 3) < end
     return False

@@ -10,11 +10,11 @@ import numpy as np
 
 from termsieve.base.arrays import Array, offsets_of
 from termsieve.base.compiled import helper, kernel
-from termsieve.base.intrinsics import load8, prefetch, store8
+from termsieve.base.intrinsics import prefetch
 from termsieve.base.messages import InputError
 from termsieve.text.families import GAP, UNIT
 from termsieve.text.sequences import REMOVED
-from termsieve.text.strings import PADDING, Strings
+from termsieve.text.strings import PADDING, Strings, copy_string
 from termsieve.text.wide_rules import LONGEST_SUBSTRING
 
 N_LEVELS = LONGEST_SUBSTRING - 1
@@ -196,12 +196,6 @@ def _number_joins(
     return count
 
 
-@helper
-def _copy(data: Array, start: int, length: int, target: Array, at: int) -> None:
-    for step in range(0, length, 8):
-        store8(target, at + step, load8(data, start + step))
-
-
 @kernel
 def _write_joins(
     shorter: Array,
@@ -220,8 +214,8 @@ def _write_joins(
     for join in range(len(extended)):
         start = shorter_offsets[extended[join]]
         length = shorter_offsets[extended[join] + 1] - start - 1
-        _copy(shorter, start, length, data, offsets[join])
+        copy_string(shorter, start, length, data, offsets[join])
         data[offsets[join] + length] = _SPACE
         start = token_offsets[added[join]]
         length = token_offsets[added[join] + 1] - start  # with its NUL
-        _copy(tokens, start, length, data, offsets[join + 1] - length)
+        copy_string(tokens, start, length - 1, data, offsets[join + 1] - length)

@@ -10,8 +10,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array
 from termsieve.base.compiled import helper, kernel
-from termsieve.base.intrinsics import load8, store8
-from termsieve.text.strings import PADDING, Spans, Strings
+from termsieve.text.strings import PADDING, Spans, Strings, copy_string
 
 _WORD = 0
 _CHARACTER = 1
@@ -109,10 +108,7 @@ def _write_out(
                 size += 1
             source = word_offsets[word]
             length = word_offsets[word + 1] - source - 1
-            store8(text, size, load8(word_data, source))
-            store8(text, size + 8, load8(word_data, source + 8))
-            for step in range(16, length, 8):
-                store8(text, size + step, load8(word_data, source + step))
+            copy_string(word_data, source, length, text, size)
             size += length
             if unit == _WORD:
                 starts[count] = size - length

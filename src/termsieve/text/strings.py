@@ -11,7 +11,7 @@ import numpy as np
 
 from termsieve.base.arrays import Array, balanced_slices, offsets_of
 from termsieve.base.compiled import helper, kernel
-from termsieve.base.intrinsics import load8, lowest_bit, prefetch, store8, swap_bytes
+from termsieve.base.intrinsics import EACH_BYTE, load8, lowest_bit, prefetch, store8, swap_bytes
 from termsieve.base.memory import short_lived_zeros
 from termsieve.base.threads import parallel_map
 
@@ -210,7 +210,7 @@ def _join(
 def _sort_key(data: Array, at: int) -> np.uint64:
     """The next eight bytes of a string as a number that sorts like them, with zeros past the string's end."""
     eight = load8(data, at)
-    first_nul = lowest_bit((eight - np.uint64(0x0101010101010101)) & ~eight & np.uint64(0x8080808080808080))
+    first_nul = lowest_bit((eight - EACH_BYTE) & ~eight & np.uint64(0x8080808080808080))
     if first_nul < 64:
         eight &= (np.uint64(1) << np.uint64(first_nul - 7)) - np.uint64(1)
     return swap_bytes(eight)
